@@ -1,0 +1,1 @@
+"""Seeing, hearing and judging. Imports no Django or Celery."""

@@ -1,0 +1,136 @@
+"""What the layers pass to each other. Times are seconds, and pitches are MIDI numbers."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Float32 = NDArray[np.float32]
+Floats = NDArray[np.floating]
+UInt8 = NDArray[np.uint8]
+Indices = NDArray[np.intp]
+Truths = NDArray[np.bool_]
+Side = Literal["left", "right"]
+SIDES: tuple[Side, ...] = ("left", "right")
+
+# A note this likely is listed as heard. A less likely one can still confirm a wanted note.
+HEARD = 0.45
+
+
+class UnusableFileError(Exception):
+    """Its message is one sentence, for the person who gave us the file."""
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    onset: float
+    offset: float
+    pitch: int
+    velocity: int
+    confidence: float = 1.0
+    # The rest is known only from a score. `written` is the onset in quarter notes.
+    hand: Side | None = None
+    written: float | None = None
+    # Both times through a repeat share one id.
+    id: str | None = None
+    # A trill, turn or tremolo: the player may add notes around it.
+    is_ornamented: bool = False
+
+
+@dataclass(frozen=True)
+class Sound:
+    notes: tuple[Note, ...]
+    tuning_cents: float = 0.0
+    # Read from MIDI or a score, and not heard.
+    is_exact: bool = False
+    # A sound track with nothing on it, as from a muted microphone.
+    is_silent: bool = False
+
+    @property
+    def heard(self) -> list[Note]:
+        return [note for note in self.notes if note.confidence >= HEARD]
+
+
+@dataclass(frozen=True)
+class Sight:
+    """Each frame's time, and a table with a row for each hand in each frame."""
+
+    width: int
+    height: int
+    times: Floats
+    frame: Indices
+    is_left: Truths
+    # (rows, 21, 3) in pixels; the third is depth, away from the camera.
+    points: Floats
+    confidence: Floats
+    # YOLOv3's latest word on that hand, from 0 to 1.
+    wrong_shape: Floats
+
+
+@dataclass(frozen=True)
+class Landmark:
+    """The start of a bar, or of a section with a name."""
+
+    time: float
+    name: str
+    is_bar: bool = True
+    # When each of the bar's beats falls, where a score says so.
+    beats: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
+class Performance:
+    """All that one file shows. It never depends on what it is compared with."""
+
+    duration: float
+    sound: Sound | None = None
+    sight: Sight | None = None
+    landmarks: tuple[Landmark, ...] = ()
+    # Each network that was used, and its weights' checksum.
+    models: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    time: float
+    end: float
+    pitch: int | None = None
+    expected: int | None = None
+    hand: Side | None = None
+    finger: int | None = None
+    reference_time: float | None = None
+    note_id: str | None = None
+    bar: str | None = None
+    beat: float | None = None
+    place: str = ""
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A score from 0 to 100, or the reason why there is none."""
+
+    score: float | None = None
+    reason: str | None = None
+    details: dict[str, object] = field(default_factory=dict)
+
+
+Verdict = tuple[Measure, list[Finding]]
+
+
+@dataclass(frozen=True)
+class Assessment:
+    overall: float | None
+    reason: str | None
+    measures: dict[str, Measure]
+    findings: list[Finding]
+    playing_errors: int | None
+    hand_shape_errors: int | None
+    # The take's piano against concert pitch.
+    tuning_cents: float | None
+    # What is most worth practising, first things first.
+    practise: list[Finding]
+    # For each stretch played without a jump, pairs of (time in the take, time in the reference).
+    passages: list[list[tuple[float, float]]]
