@@ -1,0 +1,98 @@
+"""Writes MP4 files that every browser plays, with none of the source's tags."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from itertools import chain
+from pathlib import Path
+
+import av
+import numpy as np
+
+from ml.media.decoding import Frame, Recording, open_recording
+from ml.types import Float32
+
+SAMPLE_RATE = 48_000
+FPS = 30
+CLOCK = Fraction(1, 90_000)
+INDEX_FIRST = {"movflags": "+faststart"}
+
+
+def write_playable_copy(source: Path, target: Path) -> None:
+    with open_recording(source) as recording:
+        if _plays_everywhere(recording):
+            _repackage(recording, target)
+        else:
+            parts = recording.read(fps=FPS, sample_rate=SAMPLE_RATE)
+            write_mp4(
+                target, parts, has_video=bool(recording.video), has_sound=bool(recording.audio)
+            )
+
+
+def write_mp4(
+    target: Path,
+    parts: Iterable[Frame | Float32],
+    *,
+    has_video: bool = True,
+    has_sound: bool = True,
+    sample_rate: int = SAMPLE_RATE,
+    quality: int = 23,
+) -> None:
+    """`quality` is x264's rate factor: lower is better and larger."""
+    parts, opening = iter(parts), []
+    # The picture's size has to be known before anything is written.
+    for part in parts if has_video else ():
+        opening.append(part)
+        if isinstance(part, Frame):
+            break
+    with av.open(f"file:{target}", "w", "mp4", INDEX_FIRST) as output:
+        video = audio = None
+        if opening and isinstance(opening[-1], Frame):
+            video = output.add_stream("libx264", FPS, {"preset": "veryfast", "crf": str(quality)})
+            video.height, video.width = (
+                max(2, side // 2 * 2) for side in opening[-1].picture.shape[:2]
+            )
+            video.codec_context.time_base = CLOCK
+            # BT.601, which the conversion from RGB uses.
+            video.codec_context.colorspace = 6
+        if has_sound:
+            audio = output.add_stream("aac", sample_rate, layout="mono")
+        tick, written = -1, 0
+        for part in chain(opening, parts):
+            if isinstance(part, Frame) and video:
+                picture = av.VideoFrame.from_ndarray(part.picture, "rgb24")
+                tick = max(tick + 1, round(part.time / CLOCK))
+                picture.pts, picture.time_base = tick, CLOCK
+                output.mux(video.encode(picture))
+            elif isinstance(part, np.ndarray) and audio and len(part):
+                sound = av.AudioFrame.from_ndarray(part[None], "flt", "mono")
+                sound.sample_rate, sound.pts = sample_rate, written
+                written += len(part)
+                output.mux(audio.encode(sound))
+        for stream in filter(None, (video, audio)):
+            output.mux(stream.encode(None))
+
+
+def _plays_everywhere(recording: Recording) -> bool:
+    video, audio = recording.video, recording.audio
+    return (
+        "mp4" in recording.container.format.name
+        and recording.start == 0
+        and (
+            not video
+            or (video.codec_context.name == "h264" and video.pix_fmt in ("yuv420p", "yuvj420p"))
+        )
+        and (not audio or audio.codec_context.name == "aac")
+    )
+
+
+def _repackage(recording: Recording, target: Path) -> None:
+    with av.open(f"file:{target}", "w", "mp4", INDEX_FIRST) as output:
+        copies = {
+            stream.index: output.add_stream_from_template(stream)
+            for stream in (recording.video, recording.audio)
+            if stream
+        }
+        for packet in recording.packets():
+            if packet.size and packet.stream.index in copies:
+                packet.stream = copies[packet.stream.index]
+                output.mux(packet)

@@ -1,0 +1,1 @@
+"""Notes from MIDI and MusicXML files."""
