@@ -1,0 +1,150 @@
+"""Detect, then track: while a hand is held, its last joints give its next crop."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ml.media.decoding import Frame
+from ml.seeing.crops import MARGIN, Crop
+from ml.seeing.detector import Detection, are_same_hand, detect_hands
+from ml.seeing.keypoints import Joints, find_joints
+from ml.seeing.skeleton import FLESH, JOINTS, box_in_picture, hand_box, overlaps
+from ml.types import Floats, Sight, UInt8
+
+# Seconds between searches: with a hand missing, and with both in hold.
+SEARCH_SECONDS, CHECK_SECONDS = 0.25, 1.0
+MOST_CANDIDATES = 6
+# The product of YOLOv3's and G-HRNet's confidence that a new hand needs.
+TO_START = 0.35
+PRESENCE_TO_HOLD = 0.3
+MOST_UNCONFIRMED_SEARCHES = 2
+SIDE_MEMORY = 0.9
+# Two hands are taken for a left and a right unless both are surer of their side than this.
+SURE_OF_SIDE = 3.0
+SMALLEST_PIXELS = 8
+
+
+@dataclass
+class Track:
+    points: Floats
+    confidence: float
+    leftness: float
+    wrong_shape: float
+    is_left: bool
+    unconfirmed_searches: int = 0
+
+
+class HandTracker:
+    def __init__(self) -> None:
+        self._tracks: list[Track] = []
+        self._searched_at = -np.inf
+        self._size = (0, 0)
+        self._times: list[float] = []
+        self._rows: list[tuple[int, bool, float, float]] = []
+        self._points: list[Floats] = []
+
+    def see(self, frame: Frame) -> None:
+        held = len(self._tracks)
+        self._follow(frame.picture)
+        wait = CHECK_SECONDS if len(self._tracks) >= 2 else SEARCH_SECONDS
+        if len(self._tracks) < held or frame.time - self._searched_at >= wait:
+            self._searched_at = frame.time
+            self._search(frame.picture)
+        self._settle_sides()
+        self._record(frame)
+
+    def finish(self) -> Sight | None:
+        if not self._times:
+            return None
+        frame, is_left, confidence, wrong_shape = np.array(self._rows).reshape(-1, 4).T
+        points = np.array(self._points, np.float32).reshape(-1, JOINTS, 3)
+        times = np.array(self._times)
+        return Sight(
+            *self._size, times, frame.astype(np.intp), is_left > 0, points, confidence, wrong_shape
+        )
+
+    def _follow(self, picture: UInt8) -> None:
+        crops = [Crop.around(track.points, mirrored=track.is_left) for track in self._tracks]
+        for track, joints in zip(self._tracks, find_joints(picture, crops), strict=True):
+            track.points, track.confidence = joints.points, joints.presence
+            track.leftness += (1 - SIDE_MEMORY) * (joints.leftness - track.leftness)
+        held = [track for track in self._tracks if track.confidence > PRESENCE_TO_HOLD]
+        self._tracks = _distinct(sorted(held, key=lambda track: -track.confidence), picture)
+
+    def _search(self, picture: UInt8) -> None:
+        detections = detect_hands(picture)[:MOST_CANDIDATES]
+        for track in self._tracks:
+            box = box_in_picture(track.points, *picture.shape[1::-1])[None]
+            fits = overlaps(box, np.array([found.box for found in detections]).reshape(-1, 4))[0]
+            track.unconfirmed_searches += 1
+            if fits.max(initial=0) > 0.3:
+                found = detections.pop(int(fits.argmax()))
+                track.unconfirmed_searches = 0
+                track.wrong_shape = (track.wrong_shape + found.wrong_shape) / 2
+                track.leftness += (1 - SIDE_MEMORY) * (found.leftness - track.leftness)
+        kept = [
+            track
+            for track in self._tracks
+            if track.unconfirmed_searches <= MOST_UNCONFIRMED_SEARCHES
+        ]
+        started = [_start(found, picture) for found in detections if found.confidence > TO_START]
+        self._tracks = _distinct(
+            kept + [track for track in started if track.confidence > TO_START], picture
+        )
+
+    def _settle_sides(self) -> None:
+        for track in self._tracks:
+            track.is_left = track.leftness > 0
+        if len(self._tracks) == 2:
+            right, left = sorted(self._tracks, key=lambda track: track.leftness)
+            if min(abs(left.leftness), abs(right.leftness)) < SURE_OF_SIDE:
+                left.is_left, right.is_left = True, False
+
+    def _record(self, frame: Frame) -> None:
+        self._size = frame.size
+        scale = np.array(frame.size) / frame.picture.shape[1::-1]
+        for track in self._tracks:
+            self._rows.append(
+                (len(self._times), track.is_left, track.confidence, track.wrong_shape)
+            )
+            self._points.append(((track.points + 0.5) * scale[[0, 1, 0]] - 0.5).astype(np.float32))
+        self._times.append(frame.time)
+
+
+def _start(found: Detection, picture: UInt8) -> Track:
+    """Looks at a new hand as a left and as a right one, then closer as the likelier."""
+    low, high = found.box[:2], found.box[2:]
+    size = MARGIN * float((high - low).max()) / (1 + FLESH)
+    crops = [Crop((low + high) / 2, size, found.pointing, mirrored) for mirrored in (False, True)]
+    looks = find_joints(picture, crops)
+    leftness = (found.leftness + looks[0].leftness + looks[1].leftness) / 3
+    is_left = leftness > 0
+    joints: Joints = looks[is_left]
+    if joints.presence > PRESENCE_TO_HOLD / 3:
+        for _ in range(2):
+            (joints,) = find_joints(picture, [Crop.around(joints.points, mirrored=is_left)])
+    leftness = (3 * leftness + joints.leftness) / 4
+    return Track(
+        joints.points, joints.presence * found.confidence, leftness, found.wrong_shape, is_left
+    )
+
+
+def _distinct(tracks: list[Track], picture: UInt8) -> list[Track]:
+    """Without those that have left the picture, or slid onto an earlier one's hand."""
+    kept: list[Track] = []
+    for track in tracks:
+        box = box_in_picture(track.points, *picture.shape[1::-1])
+        if (box[2:] - box[:2]).min() > SMALLEST_PIXELS and not any(
+            _is_on(track, other) for other in kept
+        ):
+            kept.append(track)
+    return kept
+
+
+def _is_on(track: Track, other: Track) -> bool:
+    box, other_box = hand_box(track.points), hand_box(other.points)
+    apart = np.linalg.norm(track.points[:, :2].mean(axis=0) - other.points[:, :2].mean(axis=0))
+    return bool(
+        are_same_hand(box[None], other_box[None]).item()
+        and apart < 0.25 * (other_box[2:] - other_box[:2]).max()
+    )
