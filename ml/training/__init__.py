@@ -1,0 +1,1 @@
+"""Trains and exports the networks. Needs torch, and is never imported at run time."""

@@ -1,0 +1,1 @@
+"""YOLOv3, which finds hands."""

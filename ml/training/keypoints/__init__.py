@@ -1,0 +1,1 @@
+"""G-HRNet, which finds a hand's joints."""

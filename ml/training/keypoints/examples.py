@@ -1,0 +1,80 @@
+"""Crops as the tracker cuts them: a little off, now and then far off, mirrored or empty."""
+
+import numpy as np
+from numpy.random import Generator
+
+from ml.seeing.crops import WRONG_SIDE_SHARE, Crop
+from ml.seeing.skeleton import JOINTS, box_areas, shared_areas
+from ml.training.pictures import Example, LabelledHand, Split, cut_off, degraded, recoloured, stored
+from ml.types import Floats, UInt8
+
+# The crop; its joints; how far to trust their places and depths; is a hand there, and a right one?
+Sample = tuple[UInt8, Floats, Floats, Floats]
+
+
+class Sources:
+    def __init__(self, split: Split) -> None:
+        self.close_shots = stored("close-shots", split)
+        self.photos = stored("photos", split)
+        self.real_hands = [
+            (photo, hand)
+            for photo in self.photos
+            for hand in photo.hands
+            if hand.points is not None
+        ]
+        self.wide_shots = stored("wide-shots", split)
+
+    def rendered(self, rng: Generator) -> Sample:
+        shot = self.close_shots[rng.integers(len(self.close_shots))]
+        return _sample(shot, shot.hands[0], rng, trust=np.array([1.0, 1.0]))
+
+    def real(self, rng: Generator) -> Sample:
+        photo, hand = self.real_hands[rng.integers(len(self.real_hands))]
+        return _sample(photo, hand, rng, trust=np.array([0.8, 0.15]))
+
+    def empty(self, rng: Generator) -> Sample:
+        """No hand in the middle, though often an arm, a face, or a hand at the edge."""
+        while True:
+            examples = [self.photos, self.wide_shots, self.close_shots][
+                rng.choice(3, p=[0.4, 0.5, 0.1])
+            ]
+            example = examples[rng.integers(len(examples))]
+            picture = example.picture()
+            size = len(picture) * rng.uniform(0.2, 0.8)
+            centre = rng.uniform(0.05, 0.95, 2) * picture.shape[1::-1]
+            middle = np.concatenate([centre - size / 3, centre + size / 3])[None]
+            boxes = np.array([hand.box for hand in example.hands]).reshape(-1, 4)
+            if (
+                shared_areas(middle, boxes) < 0.12 * np.minimum(box_areas(boxes), box_areas(middle))
+            ).all():
+                crop = Crop(centre, size, _turned(np.array([0, -1.0]), rng.uniform(0, 7)))
+                cut = degraded(recoloured(crop.cut(picture), rng), rng)
+                return cut, np.zeros((JOINTS, 3)), np.zeros(2), np.array([0, np.nan])
+
+
+def _sample(example: Example, hand: LabelledHand, rng: Generator, *, trust: Floats) -> Sample:
+    assert hand.points is not None
+    is_wrong_side = rng.random() < (0.5 if hand.is_left is None else WRONG_SIDE_SHARE)
+    exact = Crop.around(hand.points)
+    is_far_off = rng.random() < 0.2
+    crop = Crop(
+        exact.centre + exact.size * rng.normal(0, 0.09 if is_far_off else 0.04, 2),
+        exact.size * np.exp(rng.normal(0, 0.2 if is_far_off else 0.08)),
+        _turned(exact.up, rng.normal(0, 0.7 if is_far_off else 0.2)),
+        mirrored=bool(hand.is_left) != is_wrong_side,
+    )
+    picture = recoloured(example.picture(), rng)
+    if rng.random() < 0.22:
+        cut_off(picture, hand.points, rng)
+    is_right = np.nan if hand.is_left is None else float(not is_wrong_side)
+    return (
+        degraded(crop.cut(picture), rng),
+        crop.to_crop(hand.points),
+        trust,
+        np.array([1, is_right]),
+    )
+
+
+def _turned(direction: Floats, angle: float) -> Floats:
+    turned = complex(*direction) * np.exp(1j * angle)
+    return np.array([turned.real, turned.imag])

@@ -1,0 +1,91 @@
+"""How G-HRNet is trained."""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ml.seeing.crops import CROP_SIZE, HEATMAP_STRIDE
+from ml.seeing.dark import decode_dark
+from ml.training.fitting import Batch, Recipe, stacked
+from ml.training.hand_examples import make_pictures
+from ml.training.keypoints import examples
+from ml.training.keypoints.network import GHRNet
+from ml.training.pictures import Split
+
+BATCH = {"rendered": 15, "real": 6, "empty": 3}
+SIGMA_CELLS = 1.0
+
+
+@cache
+def _sources(split: Split) -> examples.Sources:
+    return examples.Sources(split)
+
+
+def batches() -> Callable[[Generator], Batch]:
+    sources = _sources("training")
+    return lambda rng: stacked(
+        getattr(sources, kind)(rng) for kind, count in BATCH.items() for _ in range(count)
+    )
+
+
+def loss(
+    heatmaps: Tensor,
+    depths: Tensor,
+    verdicts: Tensor,
+    points: Tensor,
+    trust: Tensor,
+    truths: Tensor,
+) -> Tensor:
+    cells = (points[..., :2] + 0.5) / HEATMAP_STRIDE - 0.5
+    grid = torch.arange(heatmaps.shape[-1])
+    across, down = (-((grid - cells[..., None]) / SIGMA_CELLS).square() / 2).softmax(-1).unbind(2)
+    # The target is a product of two Gaussians, so its sum against a map is two matrix products.
+    expected = (down[..., None, :] @ heatmaps @ across[..., None]).flatten(1)
+    entropy = heatmaps.flatten(2).logsumexp(-1) - expected
+    inside = ((cells > -1) & (cells < len(grid))).all(-1) * trust[:, :1]
+    true_depths = (points[..., 2] - points[..., 2].mean(1, keepdim=True)) / CROP_SIZE
+    depth_error = ((depths - true_depths).abs() * trust[:, 1:]).mean()
+    verdict_error = functional.binary_cross_entropy_with_logits(
+        verdicts, truths.nan_to_num(), weight=truths.isfinite().float()
+    )
+    return (entropy * inside).sum() / inside.sum() + 12 * depth_error + verdict_error
+
+
+def validate(network: nn.Module) -> dict[str, float]:
+    """PCK@0.1 from a jittered crop, and how often presence and side are right."""
+    rng, sources, figures = np.random.default_rng(0), _sources("validation"), {}
+    for kind in BATCH:
+        crops, points, _, truths = stacked(getattr(sources, kind)(rng) for _ in range(150))
+        heatmaps, _, verdicts = (
+            torch.cat(part) for part in zip(*map(network, crops.split(10)), strict=True)
+        )
+        agrees = ((verdicts > 0) == (truths > 0.5)).float()
+        figures[f"{kind}/presence"] = float(agrees[:, 0].mean())
+        if kind != "empty":
+            true = points[..., :2].numpy()
+            errors = np.linalg.norm(
+                decode_dark(heatmaps.numpy(), stride=HEATMAP_STRIDE) - true, axis=-1
+            )
+            figures[f"{kind}/PCK"] = float(
+                np.mean(errors < 0.1 * np.ptp(true, axis=1).max(axis=1)[:, None])
+            )
+            figures[f"{kind}/side"] = float(agrees[truths[:, 1].isfinite(), 1].mean())
+    return figures
+
+
+RECIPE = Recipe(
+    network=GHRNet,
+    make_examples=make_pictures,
+    batches=batches,
+    loss=loss,
+    validate=validate,
+    example_input=lambda: torch.rand(2, CROP_SIZE, CROP_SIZE, 3) * 255,
+    varying_axes={0: "hands"},
+    outputs=("heatmaps", "depths", "verdicts"),
+    steps=17_000,
+)

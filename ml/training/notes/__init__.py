@@ -1,0 +1,1 @@
+"""The notes network and the synthetic recordings that teach it."""

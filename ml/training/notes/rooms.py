@@ -1,0 +1,111 @@
+"""What happens between the strings and the file: rooms, voices, clicks, hum and phones."""
+
+import io
+import subprocess
+
+import numpy as np
+import pyroomacoustics
+import soundfile
+from numpy.random import Generator
+from scipy import fft, signal
+
+from ml.hearing.spectrum import SAMPLE_RATE
+from ml.training.folders import TRAINING_DATA
+from ml.types import Float32, Floats
+
+# The benchmarks play in this room, so nothing may learn it.
+HELD_OUT = "living-room"
+SPOKEN = ["ready", "one", "two", "three", "four", "again", "from", "the", "top", "oh", "no", "sorry", "wait", "is", "it", "recording", "well", "done", "slowly", "now", "mind", "your", "left", "hand", "mum", "dinner", "hello", "I", "am", "playing", "my", "piece", "yeah", "um", "okay", "la", "la"]
+
+
+class Surroundings:
+    def __init__(self, rng: Generator) -> None:
+        files = sorted((TRAINING_DATA / "room-responses").glob("*.flac"))
+        measured = [soundfile.read(file)[0] for file in files if file.stem != HELD_OUT]
+        self.responses = 12 * measured + [_small_room(rng) for _ in range(120)]
+        self.voices = [_speech(rng) for _ in range(80)]
+
+    def record(self, piano: Float32, rng: Generator) -> Float32:
+        """The piano keeps its level, so that velocity stays learnable."""
+        level = max(float(piano.std()), 0.004)
+        sound: Floats = piano.copy()
+        if rng.random() < 0.25:
+            voice = self.voices[rng.integers(len(self.voices))]
+            _add(sound, voice * level * 10 ** rng.uniform(-0.9, 0.4), rng.integers(len(sound)))
+        if rng.random() < 0.15:
+            click = _knock(rng) * level * 10 ** rng.uniform(0, 1)
+            for start in range(0, len(sound), rng.integers(5000, 16000)):
+                _add(sound, click, start)
+        for _ in range(rng.poisson(1.5)):
+            _add(
+                sound, _knock(rng) * level * 10 ** rng.uniform(-0.6, 0.9), rng.integers(len(sound))
+            )
+        if rng.random() < 0.9:
+            sound = _reverberate(sound, self.responses[rng.integers(len(self.responses))], rng)
+        sound = sound + _noise(len(sound), rng) * level * 10 ** rng.uniform(-3, -0.7)
+        if rng.random() < 0.25:
+            # A phone's gain control, and its limiter.
+            envelope = signal.lfilter([2e-4], [1, 2e-4 - 1], np.abs(sound)) / level
+            sound = sound / (envelope + 0.15) ** rng.uniform(0.2, 0.7)
+            ceiling = np.abs(sound).max() * rng.uniform(0.5, 2)
+            sound = np.tanh(sound / ceiling) * ceiling
+        return sound.astype(np.float32)
+
+
+def _add(sound: Floats, part: Floats, start: int | np.integer) -> None:
+    sound[start : start + len(part)] += part[: len(sound) - start]
+
+
+def _reverberate(sound: Floats, response: Floats, rng: Generator) -> Floats:
+    direct = int(np.argmax(np.abs(response) > 0.4 * np.abs(response).max()))
+    response = response[max(0, direct - 16) :][: 2 * SAMPLE_RATE].copy()
+    response[80:] *= 10 ** rng.uniform(-0.6, 0.35)
+    wet = signal.fftconvolve(sound, response.astype(np.float32))[: len(sound)]
+    return wet * (sound.std() / (wet.std() + 1e-12))
+
+
+def _small_room(rng: Generator) -> Floats:
+    size = rng.uniform([3, 3, 2.3], [9, 7, 3.6])
+    walls = pyroomacoustics.Material(rng.uniform(0.1, 0.45))
+    room = pyroomacoustics.ShoeBox(size, fs=SAMPLE_RATE, materials=walls, max_order=28)
+    room.add_source(size * rng.uniform(0.1, 0.9, 3))
+    room.add_microphone(size * rng.uniform(0.1, 0.9, 3))
+    room.compute_rir()
+    return np.asarray(room.rir[0][0])
+
+
+def _speech(rng: Generator) -> Floats:
+    voice = (
+        f"{rng.choice(['en', 'de', 'fr', 'es'])}+{rng.choice(['m1', 'm3', 'f1', 'f2', 'f4', 'f5'])}"
+    )
+    manner = ["-v", voice, "-p", str(rng.integers(20, 99)), "-s", str(rng.integers(90, 190))]
+    words = " ".join(rng.choice(SPOKEN, size=rng.integers(4, 20)))
+    wave = subprocess.run(
+        ["espeak-ng", "--stdout", *manner, words], capture_output=True, check=True
+    )
+    sound, rate = soundfile.read(io.BytesIO(wave.stdout))
+    return signal.resample_poly(
+        sound / sound.std(), SAMPLE_RATE, 100 * round(rate * rng.uniform(0.9, 1.3) / 100)
+    )
+
+
+def _knock(rng: Generator) -> Floats:
+    """A metronome's tick, a key's thump or a door."""
+    time = np.arange(SAMPLE_RATE // 5) / SAMPLE_RATE
+    centre = np.exp(rng.uniform(np.log(60), np.log(4000)))
+    ringing = signal.iirpeak(centre, rng.uniform(0.7, 6), fs=SAMPLE_RATE)
+    knock = signal.lfilter(
+        *ringing, rng.normal(size=len(time)) * np.exp(-time * rng.uniform(40, 400))
+    )
+    return knock / np.abs(knock).max()
+
+
+def _noise(length: int, rng: Generator) -> Floats:
+    spectrum = fft.rfft(rng.standard_normal(length, dtype=np.float32))
+    frequencies = fft.rfftfreq(length, 1 / SAMPLE_RATE)
+    spectrum /= (frequencies + 30) ** rng.uniform(0, 1.1)
+    if rng.random() < 0.3:
+        hum = (rng.choice([50, 60]) * np.arange(1, 9) * length / SAMPLE_RATE).astype(int)
+        spectrum[hum] *= rng.uniform(0, 150, len(hum))
+    noise = fft.irfft(spectrum, length)
+    return noise / noise.std()

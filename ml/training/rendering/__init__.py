@@ -1,0 +1,1 @@
+"""Draws posed hands at a keyboard, with exact joints."""
