@@ -1,0 +1,1 @@
+"""Which moment of a take is which moment of its reference."""

@@ -1,0 +1,39 @@
+"""Notes that were struck together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ml.types import Floats, Note
+
+TOGETHER_SECONDS = 0.045
+
+
+@dataclass(frozen=True)
+class Chords:
+    times: Floats
+    notes: list[list[Note]]
+
+    @classmethod
+    def of(cls, notes: Sequence[Note]) -> Self:
+        """`notes` are in order of onset. A key counts once in a chord, though two voices share it."""
+        groups: list[dict[int, Note]] = []
+        first = notes[0] if notes else None
+        for note in notes:
+            assert first
+            is_apart = note.written != first.written or note.onset - first.onset > TOGETHER_SECONDS
+            if is_apart or not groups:
+                first = note
+                groups.append({})
+            kept = groups[-1].setdefault(note.pitch, note)
+            if note.confidence > kept.confidence:
+                groups[-1][note.pitch] = note
+        chords = [list(group.values()) for group in groups]
+        return cls(
+            np.array([sum(note.onset for note in chord) / len(chord) for chord in chords]), chords
+        )
+
+    def __len__(self) -> int:
+        return len(self.notes)

@@ -1,0 +1,78 @@
+"""Flat and curled fingers. YOLOv3's shape class and the joints must agree, from the side."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.ndimage import median_filter
+
+from ml.alignment.matching import Passage
+from ml.judging.hands import LEAST_SECONDS, RATE, HandSeries
+from ml.judging.motion import Pairing
+from ml.judging.spans import runs
+from ml.seeing.geometry import side_on, straightness, stretch
+from ml.types import Finding, Floats, Measure, Side, Truths, Verdict
+
+# The camera is within 50 degrees of the row of knuckles.
+SIDE_ON = 0.64
+FLAT, CURLED = 0.965, 0.68
+# A hand that is this wide open, in lengths of the palm, has to flatten.
+WIDE_STRETCH = 1.6
+# The teacher's fingers excuse the pupil's if they are this nearly as flat or as curled.
+LIKE_THE_TEACHER = 0.03
+WRONG_SHAPE = 0.5
+FROM_THE_SIDE = "Hand shape shows only from the side. Put the phone at one end of the keyboard, a little above the keys."
+
+
+def shape_names(points: Floats, wrong_shape: Floats) -> np.ndarray:
+    """For each hand: correct, flat_fingers, curled_fingers, or None where the view can't show it."""
+    straight, is_wrong = straightness(points), wrong_shape > WRONG_SHAPE
+    names = np.full(len(points), "correct", object)
+    names[is_wrong & (straight > FLAT) & (stretch(points) < WIDE_STRETCH)] = "flat_fingers"
+    names[is_wrong & (straight < CURLED)] = "curled_fingers"
+    names[side_on(points) < SIDE_ON] = None
+    return names
+
+
+def judge_hand_shape(
+    hands: dict[Side, HandSeries], pairings: list[Pairing], passages: Sequence[Passage] | None
+) -> Verdict:
+    findings, shown = [], 0
+    for side, hand in hands.items():
+        if np.median(side_on(hand.points)) < SIDE_ON:
+            continue
+        names = shape_names(hand.points, hand.wrong_shape)
+        is_judged = names.astype(bool) & _is_playing(hand.times, passages)
+        shown += int(is_judged.sum())
+        is_own = ~_is_like_teacher(hand, [pairing for pairing in pairings if pairing.side == side])
+        for kind in ("flat_fingers", "curled_fingers"):
+            ticks = np.zeros(round(hand.times[-1] * RATE) + 1, np.uint8)
+            ticks[np.round(hand.times[(names == kind) & is_judged & is_own] * RATE).astype(int)] = 1
+            for start, end in runs(
+                median_filter(ticks, RATE) > 0, at_least=round(LEAST_SECONDS * RATE)
+            ):
+                findings.append(Finding(kind, start / RATE, end / RATE, hand=side))
+    if shown < LEAST_SECONDS * RATE:
+        return Measure(reason=FROM_THE_SIDE), []
+    faulty = sum(finding.end - finding.time for finding in findings) * RATE
+    return Measure(
+        100 * max(0, 1 - 0.7 * faulty / shown), details={"seconds_seen": round(shown / RATE, 1)}
+    ), findings
+
+
+def _is_playing(times: Floats, passages: Sequence[Passage] | None) -> Truths:
+    """Hands may rest flat before and after."""
+    if passages is None:
+        return np.ones(len(times), bool)
+    edges = np.concatenate([passage.take_times[[0, -1]] for passage in passages])
+    return edges.searchsorted(times) % 2 == 1
+
+
+def _is_like_teacher(hand: HandSeries, pairings: list[Pairing]) -> Truths:
+    is_like = np.zeros(len(hand.times), bool)
+    for pairing in pairings:
+        ours, theirs = pairing.warping.path.T
+        apart = (
+            straightness(pairing.pupil.points)[ours] - straightness(pairing.teacher.points)[theirs]
+        )
+        is_like[hand.nearest(pairing.pupil.times[ours])[0]] = np.abs(apart) < LIKE_THE_TEACHER
+    return is_like

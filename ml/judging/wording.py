@@ -1,0 +1,160 @@
+"""Findings in words that a child understands, and the few most worth practising."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+from ml.types import Finding
+
+NOTE_NAMES = ("C", "C♯", "D", "E♭", "E", "F", "F♯", "G", "A♭", "A", "B♭", "B")
+MOST_TO_PRACTISE = 3
+NOTICEABLE_CENTS = 20
+
+
+@dataclass(frozen=True)
+class Kind:
+    group: str
+    # How much one of these is worth practising.
+    weight: float
+    what: str
+    advice: str = ""
+
+
+KINDS = {
+    "wrong_note": Kind(
+        "notes",
+        3,
+        "You played {pitch} instead of {expected}.",
+        "Play that spot slowly, three times right.",
+    ),
+    "semitone_slip": Kind(
+        "notes",
+        3,
+        "You played {pitch}, the key next to {expected}.",
+        "Check the sharps and flats, then play it slowly.",
+    ),
+    "missed_note": Kind(
+        "notes",
+        2,
+        "We didn't hear the {expected}.",
+        "Play that spot slowly, and listen for every note.",
+    ),
+    "extra_note": Kind("notes", 1, "An extra {pitch} crept in.", "Aim for the middle of each key."),
+    "wrong_rhythm": Kind(
+        "rhythm", 2.5, "The rhythm was different here.", "Listen to it, clap it, then play it."
+    ),
+    "hesitation": Kind(
+        "rhythm", 2, "You paused here.", "Practise going across that spot without stopping."
+    ),
+    "rushing": Kind("rhythm", 2.5, "You sped up here.", "Count aloud to keep the beat steady."),
+    "dragging": Kind(
+        "rhythm",
+        2,
+        "You slowed down here.",
+        "Try the whole piece at the speed you can play this part.",
+    ),
+    "slow_tempo": Kind(
+        "practice", 0, "You took it much slower than the reference. That is good practice."
+    ),
+    "fast_tempo": Kind("practice", 0, "You took it much faster than the reference."),
+    "hands_apart": Kind(
+        "rhythm", 2, "Your hands didn't land together.", "Go slowly, and drop both hands at once."
+    ),
+    "too_loud": Kind("dynamics", 1.5, "This part should be softer.", "Use less weight here."),
+    "too_soft": Kind(
+        "dynamics", 1.5, "This part should be louder.", "Let your arm's weight into the keys."
+    ),
+    "too_detached": Kind(
+        "dynamics",
+        1.5,
+        "These notes should be joined up.",
+        "Hold each key until the next goes down.",
+    ),
+    "too_joined": Kind(
+        "dynamics", 1.5, "These notes should be short.", "Let each key bounce back up."
+    ),
+    "flat_fingers": Kind(
+        "hand_shape",
+        3.5,
+        "Your {hand} hand's fingers were flat.",
+        "Curve them, as if you were holding a ball.",
+    ),
+    "curled_fingers": Kind(
+        "hand_shape",
+        3.5,
+        "Your {hand} hand's fingers were curled tight.",
+        "Open them a little, and play on the pads.",
+    ),
+    "went_back": Kind(
+        "practice", 1.5, "You went back to {place}.", "Practise from there until it runs on."
+    ),
+    "started_again": Kind("practice", 0, "You started again."),
+    "started_late": Kind(
+        "practice", 1, "You started at {place}.", "Next time, try it from the beginning."
+    ),
+    "stopped_early": Kind(
+        "practice", 5, "You stopped before {place}.", "Practise from there to the end."
+    ),
+    "skipped": Kind(
+        "practice", 5, "You jumped over the part from {place}.", "Practise that part on its own."
+    ),
+    "skipped_repeat": Kind("practice", 0, "You left out the repeat from {place}."),
+    "one_hand": Kind(
+        "practice",
+        1,
+        "You played with your {hand} hand alone.",
+        "When it feels easy, add the other hand.",
+    ),
+    "octave_too_high": Kind(
+        "practice",
+        6,
+        "You played too high up the keyboard.",
+        "Find middle C, then your first note.",
+    ),
+    "octave_too_low": Kind(
+        "practice",
+        6,
+        "You played too low down the keyboard.",
+        "Find middle C, then your first note.",
+    ),
+}
+
+
+def note_name(pitch: int) -> str:
+    return f"{NOTE_NAMES[pitch % 12]}{pitch // 12 - 1}"
+
+
+def worded(finding: Finding) -> Finding:
+    pitch, expected = (note_name(key or 0) for key in (finding.pitch, finding.expected))
+    message = KINDS[finding.kind].what.format(
+        pitch=pitch, expected=expected, hand=finding.hand, place=finding.place
+    )
+    return replace(finding, message=message)
+
+
+def worth_practising(findings: list[Finding]) -> list[Finding]:
+    """A mistake that keeps coming back is one thing to practise, and the more worth it."""
+    habits = defaultdict(list)
+    for finding in findings:
+        if KINDS[finding.kind].weight:
+            habits[finding.kind, finding.expected, finding.hand].append(finding)
+    worth = {habit: KINDS[habit[0]].weight * len(cases) ** 0.5 for habit, cases in habits.items()}
+    chosen: list[Finding] = []
+    while worth and len(chosen) < MOST_TO_PRACTISE:
+        best = max(worth, key=worth.__getitem__)
+        first, times = habits[best][0], len(habits[best])
+        again = f" That happened {times} times." if times > 1 else ""
+        chosen.append(replace(first, message=f"{first.message}{again} {KINDS[first.kind].advice}"))
+        # Another kind of fault is better news than more of the same.
+        worth = {
+            habit: value / (1 + (habit[0] == best[0]))
+            for habit, value in worth.items()
+            if habit != best
+        }
+    return chosen
+
+
+def tuning_remark(cents: float | None) -> str | None:
+    if cents is None or abs(cents) < NOTICEABLE_CENTS:
+        return None
+    amount = "about a semitone" if abs(cents) > 80 else f"{abs(cents):.0f} cents"
+    return f"This piano is {amount} {'flat' if cents < 0 else 'sharp'}. That doesn't count against you."

@@ -1,0 +1,1 @@
+"""A recording becomes a Performance; two of those become an Assessment."""

@@ -1,0 +1,180 @@
+"""A take's Performance against a reference's, to an Assessment."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ml.alignment.matching import Passage
+from ml.alignment.notes import Alignment, align
+from ml.judging.coverage import judge_coverage
+from ml.judging.dynamics import judge_dynamics
+from ml.judging.evidence import has_piano
+from ml.judging.hand_shape import judge_hand_shape
+from ml.judging.hands import players_hands
+from ml.judging.motion import judge_motion, pair_hands
+from ml.judging.notes import judge_notes
+from ml.judging.places import placed
+from ml.judging.rhythm import judge_rhythm
+from ml.judging.wording import KINDS, worded, worth_practising
+from ml.types import Assessment, Finding, Measure, Performance, Verdict
+
+WEIGHTS = {
+    "notes": 0.45,
+    "rhythm": 0.3,
+    "dynamics": 0.05,
+    "motion": 0.1,
+    "hand_shape": 0.1,
+    "fingering": 0,
+}
+HEARD_MEASURES = ("notes", "rhythm", "dynamics")
+
+ANOTHER_PIECE = (
+    "This sounds like another piece, so it has no score. Check that it is the right recording."
+)
+NO_PIANO = (
+    "No piano was heard, so there is no score. Put the phone nearer the piano, in a quiet room."
+)
+NO_SOUND = "This recording has no sound. Check that the microphone is on and not covered."
+NO_REFERENCE_NOTES = "No piano was heard in the reference, so there are no notes to compare with."
+NO_PICTURE = "This recording has no moving picture. Film your hands to have them judged."
+NO_HANDS = (
+    "No hand showed clearly for long enough. Film with both hands in the picture, in good light."
+)
+NO_TEACHERS_HANDS = (
+    "The reference doesn't show the teacher's hands clearly, so there is nothing to compare with."
+)
+NO_FINGERING = "Toccata doesn't judge fingering yet."
+HANDS_ONLY = "Only the hands were judged."
+
+
+def assess(take: Performance, reference: Performance) -> Assessment:
+    if not take.sound or take.sound.is_silent:
+        return _by_sight(take, reference, NO_SOUND)
+    if not (reference.sound and has_piano(reference.sound)):
+        return _by_sight(take, reference, NO_REFERENCE_NOTES)
+    # A tune that is found is a piano, however doubtful its single notes were.
+    alignment = align(take.sound, reference.sound) if take.sound.heard else None
+    if not alignment:
+        reason = ANOTHER_PIECE if has_piano(take.sound) else NO_PIANO
+        return Assessment(
+            None,
+            reason,
+            dict.fromkeys(WEIGHTS, Measure(reason=reason)),
+            [],
+            None,
+            None,
+            None,
+            [],
+            [],
+        )
+    coverage = judge_coverage(alignment)
+    verdicts = {
+        "notes": judge_notes(coverage.alignment, take.sound, reference.sound),
+        "rhythm": judge_rhythm(coverage.alignment),
+        "dynamics": judge_dynamics(coverage.alignment),
+    } | _seen(take, reference, alignment.passages)
+    assessment = _summed(verdicts, coverage.findings, take, reference, alignment)
+    if coverage.share < 0.97 and assessment.overall is not None:
+        reason = f"This take has {coverage.share:.0%} of the piece's notes in it, and its score is scaled to that."
+        return replace(
+            assessment, overall=round(assessment.overall * coverage.share, 1), reason=reason
+        )
+    return assessment
+
+
+def _by_sight(take: Performance, reference: Performance, why: str) -> Assessment:
+    unheard: dict[str, Verdict] = {name: (Measure(reason=why), []) for name in HEARD_MEASURES}
+    assessment = _summed(unheard | _seen(take, reference, None), [], take, reference, None)
+    return replace(assessment, reason=why if assessment.overall is None else f"{HANDS_ONLY} {why}")
+
+
+def _seen(
+    take: Performance, reference: Performance, passages: Sequence[Passage] | None
+) -> dict[str, Verdict]:
+    verdicts: dict[str, Verdict]
+    if hands := players_hands(take.sight) if take.sight else {}:
+        teachers = players_hands(reference.sight) if reference.sight else {}
+        pairings = pair_hands(hands, teachers, passages)
+        motion = judge_motion(pairings) if teachers else Measure(reason=NO_TEACHERS_HANDS)
+        verdicts = {
+            "motion": (motion, []),
+            "hand_shape": judge_hand_shape(hands, pairings, passages),
+        }
+    else:
+        unseen = Measure(
+            reason=NO_HANDS if take.sight and len(take.sight.times) > 1 else NO_PICTURE
+        )
+        verdicts = {"motion": (unseen, []), "hand_shape": (unseen, [])}
+    return verdicts | {"fingering": (Measure(reason=NO_FINGERING), [])}
+
+
+def _summed(
+    verdicts: dict[str, Verdict],
+    more: list[Finding],
+    take: Performance,
+    reference: Performance,
+    alignment: Alignment | None,
+) -> Assessment:
+    scores = {
+        name: measure.score for name, (measure, _) in verdicts.items() if measure.score is not None
+    }
+    overall = (
+        np.average(list(scores.values()), weights=[WEIGHTS[name] for name in scores])
+        if scores
+        else None
+    )
+    found = [finding for _, some in verdicts.values() for finding in some] + more
+    findings = [
+        _finished(finding, take, reference, alignment)
+        for finding in sorted(found, key=lambda finding: finding.time)
+    ]
+    groups = [KINDS[finding.kind].group for finding in findings]
+    return Assessment(
+        overall=None if overall is None else round(float(overall), 1),
+        reason=None,
+        measures={
+            name: replace(measure, score=measure.score and round(measure.score, 1))
+            for name, (measure, _) in verdicts.items()
+        },
+        findings=findings,
+        playing_errors=groups.count("notes") if "notes" in scores else None,
+        hand_shape_errors=groups.count("hand_shape") if "hand_shape" in scores else None,
+        tuning_cents=_tuning(take, alignment),
+        practise=worth_practising(findings),
+        passages=[
+            list(
+                zip(
+                    passage.take_times.round(3).tolist(),
+                    passage.reference_times.round(3).tolist(),
+                    strict=True,
+                )
+            )
+            for passage in (alignment.passages if alignment else [])
+        ],
+    )
+
+
+def _finished(
+    finding: Finding, take: Performance, reference: Performance, alignment: Alignment | None
+) -> Finding:
+    time, end = (
+        round(min(max(moment, 0), take.duration), 3) for moment in (finding.time, finding.end)
+    )
+    there = finding.reference_time
+    if there is None and alignment:
+        passage = max(
+            alignment.passages,
+            key=lambda passage: (passage.take_times[0] <= end) * passage.take_times[0],
+        )
+        there = float(passage.to_reference(np.array(time)))
+    there = there and round(max(there, 0), 3)
+    return worded(
+        placed(replace(finding, time=time, end=end, reference_time=there), reference.landmarks)
+    )
+
+
+def _tuning(take: Performance, alignment: Alignment | None) -> float | None:
+    if not (alignment and take.sound) or take.sound.is_exact:
+        return None
+    return round(take.sound.tuning_cents + 100 * alignment.shift * (abs(alignment.shift) == 1), 1)

@@ -1,0 +1,52 @@
+"""One pass over a file, to a Performance."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from ml.hearing.notes import Listener
+from ml.hearing.spectrum import SAMPLE_RATE
+from ml.media.decoding import Frame, open_recording
+from ml.scores.files import read_score, score_kind
+from ml.seeing.tracking import HandTracker
+from ml.types import Performance, UnusableFileError
+from ml.weights.runner import network
+
+JUDGING_FPS = 30
+
+
+def perceive(
+    path: Path,
+    *,
+    fps: float | None = JUDGING_FPS,
+    hear: bool = True,
+    progress: Callable[[float], None] = lambda share: None,
+) -> Performance:
+    """With `fps` None the picture isn't looked at. `progress` is told the share that is done."""
+    if is_score(path):
+        return read_score(path)
+    listener, tracker, heard = Listener(), HandTracker(), 0.0
+    with open_recording(path) as recording:
+        for part in recording.read(fps=fps, sample_rate=SAMPLE_RATE if hear else None):
+            if isinstance(part, Frame):
+                tracker.see(part)
+            else:
+                listener.listen(part)
+                heard += len(part) / SAMPLE_RATE
+            if recording.declared_duration:
+                progress(min(1, recording.duration / recording.declared_duration))
+    sound, sight = listener.finish(), tracker.finish()
+    used = ["notes"] * bool(sound) + ["detector", "keypoints"] * bool(sight)
+    models = {name: network(name).version for name in used}
+    return Performance(max(recording.duration, heard), sound, sight, models=models)
+
+
+def is_score(path: Path) -> bool:
+    """Also the first look at any file, so it refuses what can't be opened at all."""
+    try:
+        if not path.stat().st_size:
+            raise UnusableFileError("This file is empty.")
+        return score_kind(path) is not None
+    except OSError as error:
+        raise UnusableFileError(
+            f"This file can't be opened: {str(error.strerror).lower()}."
+        ) from error
