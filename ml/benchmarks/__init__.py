@@ -1,0 +1,1 @@
+"""Accuracy and CPU on real recordings, beside the open peers."""

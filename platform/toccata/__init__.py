@@ -1,0 +1,1 @@
+"""Settings, addresses and the `toccata` command: wiring only."""

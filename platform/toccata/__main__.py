@@ -1,0 +1,3 @@
+from toccata.command import main
+
+raise SystemExit(main())

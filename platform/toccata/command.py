@@ -1,0 +1,68 @@
+"""The `toccata` command. Each subcommand loads only what it needs."""
+
+import argparse
+import importlib
+import os
+from pathlib import Path
+
+
+def main(arguments: list[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    # Our arrays are small: threads that wait for work cost more than they give.
+    for library in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(library, "1")
+    return getattr(importlib.import_module(f"toccata.{options.module}"), options.command)(options)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="toccata", description="Sees and hears piano playing.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def add(name: str, module: str, summary: str) -> argparse.ArgumentParser:
+        command = commands.add_parser(name, help=summary, description=summary)
+        command.set_defaults(module=module)
+        return command
+
+    notes = add("notes", "file_commands", "list the notes in recordings")
+    hands = add("hands", "file_commands", "find the hands in videos or photos")
+    assess = add("assess", "file_commands", "judge takes against a reference")
+    for command in (notes, hands, assess):
+        command.add_argument("files", nargs="+", type=Path, metavar="FILE")
+        command.add_argument("--json", action="store_true", help="print one JSON object a line")
+    hands.add_argument(
+        "--fps",
+        type=_positive,
+        default=float("inf"),
+        help="look at no more frames a second than this",
+    )
+    assess.add_argument(
+        "--reference",
+        required=True,
+        action="append",
+        type=Path,
+        metavar="REF",
+        help="video, audio, MIDI or MusicXML; give it twice for a recording with its score",
+    )
+    assess.add_argument(
+        "--overlay",
+        type=Path,
+        metavar="OUT.mp4",
+        help="write the take with its hands and findings drawn",
+    )
+
+    demo = add("demo", "server_commands", "serve a sample school, from a folder of its own")
+    serve = add("serve", "server_commands", "serve your school, with its data in TOCCATA_HOME")
+    for command in (demo, serve):
+        command.add_argument("--port", type=int, default=8000)
+        command.add_argument("--host", default="127.0.0.1", help="the address to listen on")
+    worker = add("worker", "server_commands", "analyse uploads")
+    worker.add_argument("--concurrency", type=int, help="analyses at once (default: one a core)")
+    manage = add("manage", "server_commands", "run a management command, such as add_teacher")
+    manage.add_argument("arguments", nargs=argparse.REMAINDER)
+    return parser
+
+
+def _positive(text: str) -> float:
+    if not float(text) > 0:
+        raise argparse.ArgumentTypeError("must be more than 0")
+    return float(text)

@@ -1,0 +1,113 @@
+"""`toccata notes`, `hands` and `assess`. They need no database and no server."""
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from ml.pipeline import reports
+from ml.pipeline.perceiving import JUDGING_FPS, perceive
+from ml.types import Performance, UnusableFileError
+from toccata import plain_reports
+
+Report = dict[str, Any]
+
+
+def notes(options: Namespace) -> int:
+    def report(file: Path) -> Report:
+        if not (sound := _perceive(file, fps=None).sound):
+            raise UnusableFileError("This file has no sound track.")
+        return reports.notes_report(sound)
+
+    return _for_each_file(options, report, plain_reports.notes)
+
+
+def hands(options: Namespace) -> int:
+    def report(file: Path) -> Report:
+        if not (sight := _perceive(file, fps=options.fps, hear=False).sight):
+            raise UnusableFileError("This file has no picture.")
+        return reports.hands_report(sight)
+
+    return _for_each_file(options, report, plain_reports.hands)
+
+
+def assess(options: Namespace) -> int:
+    from ml.pipeline import assessing, overlay, references
+
+    refusal = _overlay_trouble(options)
+    try:
+        reference = (
+            None
+            if refusal
+            else references.combined([_perceive(file) for file in options.reference])
+        )
+    except UnusableFileError as error:
+        reference, refusal = (
+            None,
+            f"The reference can't be used: {str(error)[0].lower()}{str(error)[1:]}",
+        )
+
+    def report(file: Path) -> Report:
+        if not reference:
+            raise UnusableFileError(refusal)
+        take = _perceive(file)
+        assessment = assessing.assess(take, reference)
+        if options.overlay:
+            if not take.sight:
+                raise UnusableFileError("This take has no picture to draw an overlay on.")
+            overlay.write_overlay(
+                file, options.overlay, sight=take.sight, findings=assessment.findings
+            )
+        return reports.assessment_report(assessment)
+
+    return _for_each_file(options, report, plain_reports.assessment)
+
+
+def _overlay_trouble(options: Namespace) -> str | None:
+    if not (target := options.overlay):
+        return None
+    if len(options.files) > 1:
+        return "--overlay names one file, so give it one take at a time."
+    if target.exists() and any(
+        file.exists() and target.samefile(file) for file in options.files + options.reference
+    ):
+        return "The overlay would overwrite the take or the reference, so give it another name."
+    return (
+        None
+        if target.parent.is_dir() and not target.is_dir()
+        else f"The overlay can't be written to {target}."
+    )
+
+
+def _perceive(file: Path, *, fps: float | None = JUDGING_FPS, hear: bool = True) -> Performance:
+    if not sys.stderr.isatty():
+        return perceive(file, fps=fps, hear=hear)
+    try:
+        return perceive(
+            file,
+            fps=fps,
+            hear=hear,
+            progress=lambda share: print(f"\r{share:4.0%}", end="", file=sys.stderr),
+        )
+    finally:
+        print("\r    \r", end="", file=sys.stderr)
+
+
+def _for_each_file(
+    options: Namespace, report: Callable[[Path], Report], in_words: Callable[[Report], list[str]]
+) -> int:
+    status = 0
+    for file in options.files:
+        try:
+            result = report(file)
+        except UnusableFileError as error:
+            result, status = {"error": str(error)}, 1
+        if options.json:
+            print(json.dumps(result), flush=True)
+        elif "error" in result:
+            print(f"{file}: {result['error']}", file=sys.stderr)
+        else:
+            print(file, *in_words(result), sep="\n  ", flush=True)
+    return status
