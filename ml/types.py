@@ -125,12 +125,14 @@ class Assessment:
     overall: float | None
     reason: str | None
     measures: dict[str, Measure]
-    findings: list[Finding]
-    playing_errors: int | None
-    hand_shape_errors: int | None
+    findings: list[Finding] = field(default_factory=list)
+    playing_errors: int | None = None
+    hand_shape_errors: int | None = None
     # The take's piano against concert pitch.
-    tuning_cents: float | None
+    tuning_cents: float | None = None
+    # Semitones from the reference up to the take, as heard: a flat piano, or another octave.
+    shift: int = 0
     # What is most worth practising, first things first.
-    practise: list[Finding]
+    practise: list[Finding] = field(default_factory=list)
     # For each stretch played without a jump, pairs of (time in the take, time in the reference).
-    passages: list[list[tuple[float, float]]]
+    passages: list[list[tuple[float, float]]] = field(default_factory=list)

@@ -18,7 +18,7 @@ class Chords:
 
     @classmethod
     def of(cls, notes: Sequence[Note]) -> Self:
-        """`notes` are in order of onset. A key counts once in a chord, though two voices share it."""
+        """`notes` are in order of onset. A key that two voices share counts once."""
         groups: list[dict[int, Note]] = []
         first = notes[0] if notes else None
         for note in notes:

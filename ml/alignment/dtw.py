@@ -28,7 +28,7 @@ def similarity(distance: float) -> float:
 
 
 def warp(first: Floats, second: Floats, *, guide: Floats | None = None) -> Warping:
-    """Aligns (n, d) with (m, d). `guide` is, for each row of `first`, about where it is in `second`."""
+    """Aligns (n, d) with (m, d). `guide` says about where each row of `first` is in `second`."""
     if guide is not None:
         low = high = np.round(guide).astype(np.intp)
     elif min(len(first), len(second)) <= LONGEST_UNBANDED:

@@ -19,6 +19,7 @@ JUMP, ENTER = len(STEPS), len(STEPS) + 1
 JUMP_COST, LEAVE_COST = 7.0, 3.0
 # Where a played note comes from: its chord, a chord next to it, a key next to it, or anywhere.
 RIGHT, EARLY_OR_LATE, SLIPPED, STRAY = 0.8, 0.05, 0.06, 0.09
+STRAY_STROKE = 0.015
 # Strokes closer than this are as likely one spread chord as two.
 SPREAD_SECONDS = 0.14
 
@@ -90,6 +91,11 @@ class Follower:
                 came[0] -= np.maximum(fit, 0)
             elif gap < SPREAD_SECONDS:
                 came[0] += 2.3
+            # Any stroke may be a stray one, and the less sure we are of it, the more likely.
+            doubt = 1 - max(note.confidence for note in chord)
+            np.maximum(
+                came[0], scores - fit + np.log(min(0.7, STRAY_STROKE + 3 * doubt)), out=came[0]
+            )
             if paces is not None:
                 came[1:JUMP] -= self._mistiming(gap, paces[index])
             # Pupils stop before they jump.

@@ -8,10 +8,11 @@ import numpy as np
 from ml.alignment.chords import Chords
 from ml.alignment.following import Follower, Path
 from ml.alignment.matching import NEAR_SECONDS, Passage, Slot, match_passage
-from ml.types import HEARD, Note, Sound
+from ml.types import HEARD, Indices, Note, Sound
 
 # A piano a semitone out of tune, or hands in the wrong octave. A tie goes to the earliest.
 SHIFTS = (0, -1, 1, -12, 12, -24, 24)
+PLAIN = 0.7
 # The shift is chosen on this many chords from the middle of the take.
 SAMPLE_CHORDS = 150
 # Fewer chords than this at either end of the piece were missed, and not left out.
@@ -34,13 +35,19 @@ class Alignment:
 
 def align(take: Sound, reference: Sound) -> Alignment | None:
     """None if the take isn't this piece."""
-    played, wanted = Chords.of(take.heard), Chords.of(reference.heard)
+    played, wanted = Chords.of(_plainest(take)), Chords.of(reference.heard)
     follower = Follower(wanted)
     shift = _likeliest_shift(follower, played)
     path = follower.follow(played, shift=shift)
     path = follower.follow(played, shift=shift, paces=follower.paces(played, path))
     passages = _passages(take.notes, played, wanted, path, shift)
     return Alignment(wanted, passages, shift) if _is_same_piece(passages, take, wanted) else None
+
+
+def _plainest(take: Sound) -> list[Note]:
+    """Echoes, thumps and voices give unsure notes, which would lead the following astray."""
+    plain = [note for note in take.notes if note.confidence >= PLAIN]
+    return plain if len(plain) > 0.3 * len(take.heard) else take.heard
 
 
 def _likeliest_shift(follower: Follower, played: Chords) -> int:
@@ -55,7 +62,7 @@ def _likeliest_shift(follower: Follower, played: Chords) -> int:
 def _passages(
     notes: tuple[Note, ...], played: Chords, wanted: Chords, path: Path, shift: int
 ) -> list[Passage]:
-    stretches = path.stretches()
+    stretches = _joined(path)
     # Each stroke belongs to one stretch at most.
     borders = [-np.inf, *(played.times[1:] + played.times[:-1]) / 2, np.inf]
     passages = []
@@ -82,6 +89,18 @@ def _passages(
     return passages
 
 
+def _joined(path: Path) -> list[Indices]:
+    """A pupil who struggled on through some chords didn't skip them, however little was right."""
+    joined: list[Indices] = []
+    for stretch in path.stretches():
+        passed = path.places[stretch[0]] - path.places[joined[-1][-1]] if joined else 0
+        if passed > 0 and (passed <= FEW_CHORDS or stretch[0] - joined[-1][-1] > passed / 2):
+            joined[-1] = np.concatenate([joined[-1], stretch])
+        else:
+            joined.append(stretch)
+    return joined
+
+
 def _anchors(
     places: list[int], strokes: list[list[Note]], wanted: Chords, shift: int
 ) -> dict[int, float]:
@@ -98,7 +117,7 @@ def _anchors(
 
 def _is_same_piece(passages: list[Passage], take: Sound, wanted: Chords) -> bool:
     """Any two pieces share a few scraps, so only a passage of some length is evidence."""
-    heard, total = len(take.heard), sum(map(len, wanted.notes))
+    heard, total = len(_plainest(take)), sum(map(len, wanted.notes))
     least_chords = min(12, 0.4 * len(wanted))
     right = [
         slot

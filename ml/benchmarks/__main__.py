@@ -5,7 +5,7 @@ import importlib
 
 from ml.benchmarks.running import EVAL
 
-PARTS = ("hearing", "seeing", "assessing", "mistakes", "practice", "pitch", "scaling")
+PARTS = ("hearing", "seeing", "assessing", "mistakes", "pitch", "scaling")
 
 
 def main() -> None:

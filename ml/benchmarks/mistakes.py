@@ -87,7 +87,9 @@ def vienna() -> Row:
         score = perceive(score_file).sound
         for match_file in sorted(score_file.parent.glob(f"{score_file.stem}_*.match")):
             take = perceive(match_file.with_suffix(".mid")).sound
-            assert take and score and (alignment := align(take, score))
+            assert take and score
+            alignment = align(take, score)
+            assert alignment
             found = {
                 (
                     round((slot.wanted.written or 0) - (score.notes[0].written or 0), 2),

@@ -11,11 +11,11 @@ LOWEST_HERTZ, HIGHEST_HERTZ = 200, 1400
 MOST_CENTS = 60
 
 
-def spectral_peaks(spectra: Floats) -> tuple[Floats, Floats]:
-    """Each clear peak in (frames, FFT bins), as its place between the bins and its height."""
+def spectral_peaks(spectra: Floats, *, depth: float = 3) -> tuple[Floats, Floats]:
+    """The peaks in (frames, FFT bins) within `depth` nepers of the highest: places and heights."""
     levels = np.log(spectra + 1e-9)
     before, level, after = levels[:, :-2], levels[:, 1:-1], levels[:, 2:]
-    clear = level > levels.max(axis=1, keepdims=True) - 3
+    clear = level > levels.max(axis=1, keepdims=True) - depth
     is_peak = (level > before) & (level >= after) & clear
     before, level, after = before[is_peak], level[is_peak], after[is_peak]
     between = (before - after) / (2 * (before - 2 * level + after))

@@ -9,10 +9,10 @@ from ml.alignment.matching import Passage, Slot
 from ml.alignment.notes import Alignment
 from ml.judging.evidence import is_demanded
 from ml.judging.spans import runs
-from ml.types import HEARD, Finding, Side, Truths
+from ml.types import HEARD, SIDES, Finding, Note, Side, Truths
 
 # A hand was left out if under this share of its notes sounded, and it has at least so many.
-SILENT_HAND_SHARE, FEWEST_NOTES = 0.25, 8
+SILENT_HAND_SHARE, FEWEST_NOTES = 0.25, 6
 # Music that was jumped over is a repeat if this share of its runs of chords was played elsewhere.
 REPEAT_SHARE, RUN = 0.8, 3
 
@@ -26,33 +26,49 @@ class Coverage:
     findings: list[Finding]
 
 
+@dataclass(frozen=True)
+class OneHand:
+    """One hand played alone: by the score's staves, or on its side of a split in the keyboard."""
+
+    hand: Side
+    split: int | None
+
+    def rests(self, note: Note) -> bool:
+        is_left = note.hand == "left" if self.split is None else note.pitch < self.split
+        return is_left != (self.hand == "left")
+
+
 def judge_coverage(alignment: Alignment) -> Coverage:
     findings = _jumps_back(alignment.passages)
-    visited = np.zeros(len(alignment.reference), bool)
-    visited[[slot.chord for slot in alignment.slots]] = True
-    sizes = np.array([sum(map(is_demanded, chord)) for chord in alignment.reference.notes])
-    done = visited.copy()
-    for start, end in runs(~visited):
-        is_repeat = _is_repeat(alignment, visited, range(start, end))
-        done[start:end] = is_repeat
-        if sizes[start:end].sum():
-            findings.append(_left_out(alignment, start, end, is_repeat=is_repeat))
-    share = sizes[done].sum() / sizes.sum() if sizes.sum() else 1.0
-
-    kept = []
+    kept, solos = [], []
     for passage in alignment.passages:
-        if silent := _silent_hand(passage.slots):
-            hand, resting = silent
-            findings.append(_over(passage, "one_hand", hand=hand))
+        if solo := _one_hand(passage.slots):
+            solos.append(solo)
+            findings.append(_over(passage, "one_hand", hand=solo.hand))
+            # Without staves, the silent hand's notes may lie on either side of the split.
             slots = [
                 slot
-                for slot, rests in zip(passage.slots, resting, strict=True)
-                if not rests or slot.played
+                for slot in passage.slots
+                if slot.played or not (solo.split or solo.rests(slot.wanted))
             ]
             passage = replace(passage, slots=slots)
         kept.append(passage)
     attempted = replace(alignment, passages=kept)
-    share *= _distinct_notes(attempted) / _distinct_notes(alignment)
+
+    chords = alignment.reference.notes
+    visited = np.zeros(len(chords), bool)
+    visited[[slot.chord for slot in alignment.slots]] = True
+    done = visited.copy()
+    for start, end in runs(~visited):
+        done[start:end] = is_repeat = _is_repeat(alignment, visited, range(start, end))
+        left_out = [note for chord in chords[start:end] for note in chord if is_demanded(note)]
+        if left_out and not any(all(map(solo.rests, left_out)) for solo in solos):
+            findings.append(_left_out(alignment, start, end, is_repeat=is_repeat))
+    sizes = np.array([sum(map(is_demanded, chord)) for chord in chords])
+    share = (
+        sizes[done].sum() / sizes.sum() * _distinct_notes(attempted) / _distinct_notes(alignment)
+    )
+
     if abs(alignment.shift) >= 12:
         kind = "octave_too_high" if alignment.shift > 0 else "octave_too_low"
         findings.append(replace(_over(kept[0], kind), end=float(kept[-1].take_times[-1])))
@@ -108,24 +124,19 @@ def _is_repeat(alignment: Alignment, visited: Truths, gap: range) -> bool:
     return bool(np.mean([motifs[place] in heard for place in gap]) >= REPEAT_SHARE)
 
 
-def _silent_hand(slots: list[Slot]) -> tuple[Side, Truths] | None:
-    """The hand that played alone, and which slots are the other's."""
+def _one_hand(slots: list[Slot]) -> OneHand | None:
     sounded = np.array(
         [slot.played is not None and slot.played.confidence >= HEARD for slot in slots]
     )
     if sounded.mean() > 0.85:
         return None
-    if all(slot.wanted.hand for slot in slots):
-        splits = [np.array([slot.wanted.hand == "left" for slot in slots])]
-    else:
-        pitches = np.array([slot.wanted.pitch for slot in slots])
-        splits = [pitches < pitch for pitch in np.unique(pitches)]
-    choices: list[tuple[Side, Truths]] = [("right", left) for left in splits]
-    choices += [("left", ~left) for left in splits]
-    hand, resting = max(choices, key=lambda choice: np.sum(choice[1] != sounded))
+    has_staves = all(slot.wanted.hand for slot in slots)
+    splits = [None] if has_staves else sorted({slot.wanted.pitch for slot in slots})
+    choices = {
+        solo: np.array([solo.rests(slot.wanted) for slot in slots])
+        for solo in (OneHand(hand, split) for hand in SIDES for split in splits)
+    }
+    solo, resting = max(choices.items(), key=lambda choice: np.sum(choice[1] != sounded))
     if resting.sum() < FEWEST_NOTES or resting.all() or sounded[resting].mean() > SILENT_HAND_SHARE:
         return None
-    if (resting & ~sounded).sum() < 0.7 * (~sounded).sum():
-        return None
-    # Where the hands share keys, the silent hand's notes reach across the split.
-    return hand, resting if slots[0].wanted.hand else resting | ~sounded
+    return solo if (resting & ~sounded).sum() >= 0.7 * (~sounded).sum() else None

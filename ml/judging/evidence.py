@@ -10,8 +10,8 @@ TO_DEMAND = 0.8
 TO_ACCUSE, TO_CALL_WRONG = 0.8, 0.6
 # Semitones up to a note's strongest overtones.
 OVERTONES = (12, 19, 24, 28, 31, 36)
-# An overtone is often heard as a note, so one there needs more.
-TO_ACCUSE_OVERTONE = 0.93
+# Overtones and noise are often heard as notes, so one that may be either needs more.
+TO_ACCUSE_IF_SUSPECT = 0.95
 
 
 def is_demanded(wanted: Note) -> bool:

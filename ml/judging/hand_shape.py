@@ -1,4 +1,4 @@
-"""Flat and curled fingers. YOLOv3's shape class and the joints must agree, from the side."""
+"""Flat and curled fingers. They count only when they last and are seen from the side."""
 
 from collections.abc import Sequence
 
@@ -14,21 +14,25 @@ from ml.types import Finding, Floats, Measure, Side, Truths, Verdict
 
 # The camera is within 50 degrees of the row of knuckles.
 SIDE_ON = 0.64
-FLAT, CURLED = 0.965, 0.68
+FLAT, CURLED = 0.96, 0.62
 # A hand that is this wide open, in lengths of the palm, has to flatten.
 WIDE_STRETCH = 1.6
 # The teacher's fingers excuse the pupil's if they are this nearly as flat or as curled.
 LIKE_THE_TEACHER = 0.03
-WRONG_SHAPE = 0.5
-FROM_THE_SIDE = "Hand shape shows only from the side. Put the phone at one end of the keyboard, a little above the keys."
+# How far YOLOv3's shape class, from 0 to 1, moves those limits. The joints say far more.
+DETECTORS_SAY = 0.02
+FROM_THE_SIDE = (
+    "Hand shape shows only from the side. "
+    "Put the phone at one end of the keyboard, a little above the keys."
+)
 
 
 def shape_names(points: Floats, wrong_shape: Floats) -> np.ndarray:
-    """For each hand: correct, flat_fingers, curled_fingers, or None where the view can't show it."""
-    straight, is_wrong = straightness(points), wrong_shape > WRONG_SHAPE
+    """For each hand: correct, flat_fingers or curled_fingers; None if the view can't show it."""
+    straight, doubt = straightness(points), DETECTORS_SAY * (0.5 - wrong_shape)
     names = np.full(len(points), "correct", object)
-    names[is_wrong & (straight > FLAT) & (stretch(points) < WIDE_STRETCH)] = "flat_fingers"
-    names[is_wrong & (straight < CURLED)] = "curled_fingers"
+    names[(straight > FLAT + doubt) & (stretch(points) < WIDE_STRETCH)] = "flat_fingers"
+    names[straight < CURLED - doubt] = "curled_fingers"
     names[side_on(points) < SIDE_ON] = None
     return names
 

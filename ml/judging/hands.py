@@ -37,7 +37,7 @@ class HandSeries:
 
 
 def shows_clearly(sight: Sight) -> Truths:
-    """For each row: we are sure of the hand, it is large enough, and its fingers are in the picture."""
+    """For each row: the hand is sure and large enough, and its fingers are in the picture."""
     fingers = sight.points[:, FINGERS[1:].ravel(), :2]
     is_inside = ((fingers >= 0) & (fingers < [sight.width, sight.height])).all(axis=(1, 2))
     boxes = hand_box(sight.points)

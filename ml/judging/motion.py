@@ -8,12 +8,20 @@ import numpy as np
 from ml.alignment.dtw import Warping, similarity, warp
 from ml.alignment.matching import Passage
 from ml.judging.hands import LEAST_SECONDS, RATE, HandSeries
-from ml.seeing.geometry import joint_angles
+from ml.seeing.geometry import joint_angles, side_on
 from ml.types import SIDES, Floats, Measure, Side
 
-# The DTW distances, in radians over all 19 angles, that score 100 and 0.
-SAME, UNLIKE = 0.5, 2.0
-NOT_TOGETHER = "The same hand never shows clearly at the same place in both videos. Keep both hands in the picture throughout."
+# The distances in movement, in radians over all 19 angles, that score 100 and 0.
+SAME, UNLIKE = 0.5, 1.8
+# Depth is an estimate, so angles compare only between views that are about this near, in radians.
+MOST_TURN = 0.5
+ANOTHER_VIEW = (
+    "This was filmed from another angle than the reference. Put the phone where your teacher's was."
+)
+NOT_TOGETHER = (
+    "The same hand never shows clearly at the same place in both videos. "
+    "Keep both hands in the picture throughout."
+)
 
 
 @dataclass(frozen=True)
@@ -54,7 +62,29 @@ def judge_motion(pairings: list[Pairing]) -> Measure:
         "distance": round(distance, 4),
         "similarity": round(similarity(distance), 4),
     }
-    return Measure(float(np.interp(distance, [SAME, UNLIKE], [100, 0])), details=details)
+    if not (comparable := list(filter(_is_filmed_alike, pairings))):
+        return Measure(reason=ANOTHER_VIEW, details=details)
+    apart = float(np.concatenate([_movement_apart(pairing) for pairing in comparable]).mean())
+    return Measure(
+        float(np.interp(apart, [SAME, UNLIKE], [100, 0])),
+        details=details | {"movement_distance": round(apart, 4)},
+    )
+
+
+def _is_filmed_alike(pairing: Pairing) -> bool:
+    ours, theirs = (
+        np.median(np.arcsin(side_on(hand.points))) for hand in (pairing.pupil, pairing.teacher)
+    )
+    return bool(abs(ours - theirs) < MOST_TURN)
+
+
+def _movement_apart(pairing: Pairing) -> Floats:
+    """Along the path, without each hand's usual angles, which differ with its build."""
+    ours, theirs = pairing.warping.path.T
+    differences = (
+        joint_angles(pairing.pupil.points)[ours] - joint_angles(pairing.teacher.points)[theirs]
+    )
+    return np.linalg.norm(differences - np.median(differences, axis=0), axis=1)
 
 
 def _distance(pairings: list[Pairing]) -> float:

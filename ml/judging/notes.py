@@ -16,6 +16,8 @@ INSTEAD_SECONDS, INSTEAD_SEMITONES = 0.2, 7
 TOGETHER_SECONDS = 0.06
 # A spot is too murky to call a note missed if so many of its neighbours on each side were faint.
 NEIGHBOURS, FAINT_NEIGHBOURS = 10, 2
+# So many unsure spare notes this near a sure one suggest that it is noise too.
+NOISY_SECONDS, NOISY_NOTES = 2.0, 2
 # A listener minds a wrong key most, and a note left out of a chord least.
 COSTS = {"wrong_note": 1.0, "semitone_slip": 1.0, "missed_note": 0.6, "extra_note": 0.4}
 INNER_NOTE_COST = 0.25
@@ -53,7 +55,7 @@ def judge_notes(alignment: Alignment, take: Sound, reference: Sound) -> Verdict:
         added = [
             _extra(note, passage)
             for note in spare
-            if (note.onset, note.pitch) not in named and _is_sure(note, take)
+            if (note.onset, note.pitch) not in named and _is_sure(note, take, passage)
         ]
         counted |= {
             (slot.chord, slot.wanted.pitch): _cost(slot, mistakes.get(slot), alignment)
@@ -106,9 +108,11 @@ def _is_excused(note: Note, passage: Passage, reference: Sound, shift: int) -> b
     )
 
 
-def _is_sure(note: Note, take: Sound) -> bool:
-    is_overtone = evidence.is_overtone(note.pitch, _struck_with(note.onset, take))
-    return note.confidence >= (evidence.TO_ACCUSE_OVERTONE if is_overtone else evidence.TO_ACCUSE)
+def _is_sure(note: Note, take: Sound, passage: Passage) -> bool:
+    around = _between(passage.spare, note.onset - NOISY_SECONDS, note.onset + NOISY_SECONDS)
+    is_noisy = sum(other.confidence < evidence.TO_ACCUSE for other in around) >= NOISY_NOTES
+    is_suspect = is_noisy or evidence.is_overtone(note.pitch, _struck_with(note.onset, take))
+    return note.confidence >= (evidence.TO_ACCUSE_IF_SUSPECT if is_suspect else evidence.TO_ACCUSE)
 
 
 def _would_be_heard(slot: Slot, take: Sound, shift: int) -> bool:

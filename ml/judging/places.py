@@ -32,7 +32,7 @@ def _beat(bar: Landmark, time: float) -> float | None:
     """From 1, to the nearest twelfth, which holds both triplets and semiquavers."""
     if len(bar.beats) < 2:
         return None
-    beat = min(max(bisect_right(bar.beats, time), 1), len(bar.beats) - 1)
+    beat = min(max(bisect_right(bar.beats, time + 0.005), 1), len(bar.beats) - 1)
     start, end = bar.beats[beat - 1 : beat + 1]
     return round(
         beat + round(12 * min(max((time - start) / (end - start + 1e-9), 0), 11 / 12)) / 12, 2

@@ -157,4 +157,5 @@ def tuning_remark(cents: float | None) -> str | None:
     if cents is None or abs(cents) < NOTICEABLE_CENTS:
         return None
     amount = "about a semitone" if abs(cents) > 80 else f"{abs(cents):.0f} cents"
-    return f"This piano is {amount} {'flat' if cents < 0 else 'sharp'}. That doesn't count against you."
+    way = "flat" if cents < 0 else "sharp"
+    return f"This piano is {amount} {way}. That doesn't count against you."

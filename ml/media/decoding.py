@@ -28,6 +28,8 @@ MOST_PIXELS = 64_000_000
 WORKING_PIXELS = 960 * 540
 # Sound that is off its timestamps by more than this is padded or trimmed to fit them.
 MOST_DRIFT_SECONDS = 0.03
+# When frames are thinned, one that comes this early still counts as due.
+JITTER_SECONDS = 0.008
 
 NOT_MEDIA = "This is not a video or sound file, or it was cut short before it finished saving."
 CUT_SHORT = "This file is cut short or damaged, so please save or send it again."
@@ -67,15 +69,15 @@ class Recording:
         self.audio = cast("av.AudioStream | None", audio)
         if not (self.video or self.audio):
             raise UnusableFileError(NOT_MEDIA)
-        if any(stream and not stream.codec_context for stream in (self.video, self.audio)):
+        if any(stream and not stream.cctx for stream in (self.video, self.audio)):
             raise UnusableFileError("This file's picture or sound is of a kind that can't be read.")
         if self.declared_duration > MOST_MINUTES * 60:
             raise UnusableFileError(TOO_LONG)
         if self.video:
-            if self.video.width * self.video.height > MOST_PIXELS:
+            if self.video.cctx.width * self.video.cctx.height > MOST_PIXELS:
                 raise UnusableFileError(f"This picture has over {MOST_PIXELS:,} pixels.")
-            self.video.codec_context.options = {"max_pixels": str(MOST_PIXELS)}
-            self.video.codec_context.thread_count = 1
+            self.video.cctx.options = {"max_pixels": str(MOST_PIXELS)}
+            self.video.cctx.thread_count = 1
         self._reformatter = VideoReformatter()
 
     def read(self, *, fps: float | None, sample_rate: int | None) -> Iterator[Frame | Float32]:
@@ -88,11 +90,27 @@ class Recording:
             if isinstance(decoded, av.AudioFrame):
                 assert sound
                 yield from sound.of(decoded, time)
-            elif fps and time >= due - 0.25 / fps:
+            elif fps and time >= due - JITTER_SECONDS:
                 due = max(due + 1 / fps, time + 0.5 / fps) if due > -np.inf else time + 1 / fps
                 yield self._upright(decoded, max(time, 0))
         if sound:
             yield from sound.flush()
+
+    def samples_between(self, start: float, end: float, *, rate: int) -> Float32:
+        """Silence where there is no sound."""
+        # A decoder needs a moment's run-up.
+        first = max(0.0, start - 0.3)
+        sound, runs = _Samples(rate), [np.zeros(0, np.float32)]
+        if self.audio and first < self.declared_duration:
+            self.container.seek(round((self.start + first) * av.time_base))
+            for frame in self.container.decode(self.audio):
+                if (time := (frame.time or 0) - self.start) > end + 0.1:
+                    break
+                if time >= first:
+                    runs += sound.of(frame, time - first)
+        length = round((end - start) * rate)
+        wanted = np.concatenate(runs)[round((start - first) * rate) :][:length]
+        return np.pad(wanted, (0, length - len(wanted)))
 
     def packets(self) -> Iterator[av.Packet]:
         """Raises at the end if the file stopped before its time."""
@@ -118,7 +136,7 @@ class Recording:
     def _decoded(self, streams: list[int]) -> Iterator[av.VideoFrame | av.AudioFrame]:
         good = damaged = 0
         for packet in self.packets():
-            if packet.stream.index in streams:
+            if packet.stream_index in streams:
                 try:
                     frames = cast("list[av.VideoFrame | av.AudioFrame]", packet.decode())
                 except av.FFmpegError:

@@ -48,14 +48,16 @@ def write_mp4(
         video = audio = None
         if opening and isinstance(opening[-1], Frame):
             video = output.add_stream("libx264", FPS, {"preset": "veryfast", "crf": str(quality)})
-            video.height, video.width = (
+            video.cctx.height, video.cctx.width = (
                 max(2, side // 2 * 2) for side in opening[-1].picture.shape[:2]
             )
-            video.codec_context.time_base = CLOCK
+            video.cctx.time_base = CLOCK
             # BT.601, which the conversion from RGB uses.
-            video.codec_context.colorspace = 6
+            video.cctx.colorspace = 6
         if has_sound:
             audio = output.add_stream("aac", sample_rate, layout="mono")
+            # Given more bits than it can spend, FFmpeg's AAC encoder may loop for ever.
+            audio.cctx.bit_rate = 2 * sample_rate
         tick, written = -1, 0
         for part in chain(opening, parts):
             if isinstance(part, Frame) and video:
@@ -68,8 +70,8 @@ def write_mp4(
                 sound.sample_rate, sound.pts = sample_rate, written
                 written += len(part)
                 output.mux(audio.encode(sound))
-        for stream in filter(None, (video, audio)):
-            output.mux(stream.encode(None))
+        for stream in (video, audio):
+            output.mux(stream.encode(None) if stream else [])
 
 
 def _plays_everywhere(recording: Recording) -> bool:
@@ -79,9 +81,9 @@ def _plays_everywhere(recording: Recording) -> bool:
         and recording.start == 0
         and (
             not video
-            or (video.codec_context.name == "h264" and video.pix_fmt in ("yuv420p", "yuvj420p"))
+            or (video.cctx.name == "h264" and video.cctx.pix_fmt in ("yuv420p", "yuvj420p"))
         )
-        and (not audio or audio.codec_context.name == "aac")
+        and (not audio or audio.cctx.name == "aac")
     )
 
 
@@ -93,6 +95,6 @@ def _repackage(recording: Recording, target: Path) -> None:
             if stream
         }
         for packet in recording.packets():
-            if packet.size and packet.stream.index in copies:
-                packet.stream = copies[packet.stream.index]
+            if packet.size and packet.stream_index in copies:
+                packet.stream = copies[packet.stream_index]
                 output.mux(packet)

@@ -33,7 +33,7 @@ def main() -> None:
     for_photos = Hands(static_image_mode=True, max_num_hands=4)
     for file in sys.argv[1:]:
         if cv2.haveImageReader(file):
-            frames = [describe(for_photos, cv2.imread(file)[..., ::-1].copy())]
+            frames = [describe(for_photos, cv2.imread(file, cv2.IMREAD_COLOR_RGB))]
         else:
             with av.open(file) as video, Hands() as model:
                 pictures = (frame.to_ndarray(format="rgb24") for frame in video.decode(video=0))

@@ -57,17 +57,7 @@ def assess(take: Performance, reference: Performance) -> Assessment:
     alignment = align(take.sound, reference.sound) if take.sound.heard else None
     if not alignment:
         reason = ANOTHER_PIECE if has_piano(take.sound) else NO_PIANO
-        return Assessment(
-            None,
-            reason,
-            dict.fromkeys(WEIGHTS, Measure(reason=reason)),
-            [],
-            None,
-            None,
-            None,
-            [],
-            [],
-        )
+        return Assessment(None, reason, dict.fromkeys(WEIGHTS, Measure(reason=reason)))
     coverage = judge_coverage(alignment)
     verdicts = {
         "notes": judge_notes(coverage.alignment, take.sound, reference.sound),
@@ -76,7 +66,7 @@ def assess(take: Performance, reference: Performance) -> Assessment:
     } | _seen(take, reference, alignment.passages)
     assessment = _summed(verdicts, coverage.findings, take, reference, alignment)
     if coverage.share < 0.97 and assessment.overall is not None:
-        reason = f"This take has {coverage.share:.0%} of the piece's notes in it, and its score is scaled to that."
+        reason = f"This take has {coverage.share:.0%} of the piece in it, and is scored on that."
         return replace(
             assessment, overall=round(assessment.overall * coverage.share, 1), reason=reason
         )
@@ -141,6 +131,7 @@ def _summed(
         playing_errors=groups.count("notes") if "notes" in scores else None,
         hand_shape_errors=groups.count("hand_shape") if "hand_shape" in scores else None,
         tuning_cents=_tuning(take, alignment),
+        shift=alignment.shift if alignment else 0,
         practise=worth_practising(findings),
         passages=[
             list(

@@ -6,7 +6,8 @@ import numpy as np
 
 from ml.alignment.matching import Passage, Slot
 from ml.alignment.notes import align
-from ml.judging.evidence import is_demanded
+from ml.judging.evidence import has_piano, is_demanded
+from ml.judging.hands import players_hands
 from ml.types import Landmark, Note, Performance, Sound, UnusableFileError
 
 MISMATCH = "The score and the recording don't seem to be the same piece."
@@ -19,6 +20,14 @@ def combined(parts: list[Performance]) -> Performance:
     if len(scores) > 1 or len(recordings) > 1:
         raise UnusableFileError("A reference is one recording, one score, or one of each.")
     return _score_as_played(scores[0], recordings[0]) if len(parts) == 2 else parts[0]
+
+
+def check_usable(reference: Performance) -> None:
+    has_notes = reference.sound and has_piano(reference.sound)
+    if not (has_notes or (reference.sight and players_hands(reference.sight))):
+        raise UnusableFileError(
+            "No piano was heard in this recording, and no hands were seen playing."
+        )
 
 
 def _score_as_played(score: Performance, recording: Performance) -> Performance:
@@ -49,12 +58,8 @@ def _retimed_notes(slots: list[Slot], passage: Passage) -> list[Note]:
         for slot in slots
         if slot.played and is_demanded(slot.played)
     ]
-    times = [slot.time for slot in slots]
-    velocities = (
-        np.interp(times, *zip(*heard, strict=True))
-        if heard
-        else [slot.wanted.velocity for slot in slots]
-    )
+    times, levels = np.array(heard or [(slot.time, slot.wanted.velocity) for slot in slots]).T
+    velocities = np.interp([slot.time for slot in slots], times, levels)
     offsets = passage.to_take(np.array([slot.wanted.offset for slot in slots]))
     return [
         replace(slot.wanted, onset=slot.time, offset=float(offset), velocity=round(velocity))

@@ -3,10 +3,12 @@
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
+
 from ml.judging.hand_shape import shape_names
 from ml.judging.hands import shows_clearly
-from ml.seeing.skeleton import box_in_picture
-from ml.types import Assessment, Sight, Sound
+from ml.seeing.skeleton import CHAINS, JOINTS, box_in_picture
+from ml.types import Assessment, Performance, Sight, Sound
 
 
 def notes_report(sound: Sound) -> dict[str, Any]:
@@ -37,6 +39,31 @@ def hands_report(sight: Sight) -> dict[str, Any]:
             }
         )
     return {"width": sight.width, "height": sight.height, "frames": frames}
+
+
+def drawing_report(sight: Sight) -> dict[str, Any]:
+    """The least that a page needs to draw the hands. A hand is [is left, x, y, x, y...]."""
+    rows = np.column_stack(
+        [sight.is_left, sight.points[..., :2].reshape(len(sight.frame), 2 * JOINTS).round()]
+    )
+    frames = np.split(rows.astype(int), sight.frame.searchsorted(np.arange(1, len(sight.times))))
+    return {
+        "width": sight.width,
+        "height": sight.height,
+        "chains": CHAINS.tolist(),
+        "times": sight.times.round(3).tolist(),
+        "frames": [hands.tolist() for hands in frames],
+    }
+
+
+def roll_report(take: Performance, reference: Performance) -> dict[str, Any]:
+    """Each one's notes on its own clock, as [onset, offset, pitch]."""
+    return {
+        name: [[round(note.onset, 3), round(note.offset, 3), note.pitch] for note in sound.heard]
+        if sound
+        else []
+        for name, sound in (("take", take.sound), ("reference", reference.sound))
+    }
 
 
 def assessment_report(assessment: Assessment) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import io
 import warnings
 from bisect import bisect_right
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from ml.scores.timing import Tempi
 from ml.types import Landmark, Note, Performance, Side, Sound, UnusableFileError
 
 QUARTERS_A_MINUTE = 100
+MOST_TIMES = 8
 VELOCITIES = {"ppp": 25, "pp": 35, "p": 48, "mp": 58, "mf": 68, "f": 82, "ff": 96, "fff": 108}
 # Grace notes have no place of their own in time, so like doubtful notes they are never demanded.
 OPTIONAL = 0.5
@@ -84,6 +86,7 @@ def _unfolded_parts(root: etree._Element) -> list[score.Part]:
     etree.strip_elements(root, "accidental", "notations", "harmony", "lyric")
     for direction in root.xpath(".//direction-type[not(dynamics or segno or coda)]"):
         direction.getparent().remove(direction)
+    _write_out_further_repeats(root)
     with warnings.catch_warnings(action="ignore"):
         try:
             parts = partitura.load_musicxml(io.BytesIO(etree.tostring(root))).parts
@@ -103,6 +106,29 @@ def _unfolded_parts(root: etree._Element) -> list[score.Part]:
             ) from error
     check_note_count(sum(len(part.notes) for part in unfolded))
     return unfolded
+
+
+def _write_out_further_repeats(root: etree._Element) -> None:
+    """partitura plays every repeat twice, so copies of it go in front for the other times."""
+    for sign in root.xpath(
+        "part/measure[not(barline/ending)]/barline/repeat[@direction='backward' and @times > 2]"
+    ):
+        bars = [sign.getparent().getparent()]
+        while not bars[0].xpath("barline/repeat[@direction='forward']"):
+            if not (
+                before := bars[0].xpath(
+                    "preceding-sibling::measure[1][not(barline/repeat[@direction='backward'])]"
+                )
+            ):
+                break
+            bars[:0] = before
+        for bar in bars * (min(round(sign.xpath("number(@times)")), MOST_TIMES) - 2):
+            bars[0].addprevious(copy := deepcopy(bar))
+            etree.strip_elements(copy, "barline")
+        if not bars[0].xpath("barline/repeat[@direction='forward']"):
+            bars[0].insert(
+                0, etree.XML('<barline location="left"><repeat direction="forward"/></barline>')
+            )
 
 
 def _quarters(part: score.Part, time: int) -> float:

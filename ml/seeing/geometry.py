@@ -23,7 +23,7 @@ def joint_angles(points: Floats) -> Floats:
 
 
 def straightness(points: Floats) -> Floats:
-    """Knuckle to tip over the finger's length, for the three long fingers together: 1 is straight."""
+    """Knuckle to tip over the finger's length, for the three long fingers: 1 is straight."""
     fingers = points[..., FINGERS[1:4], :]
     reach = np.linalg.norm(fingers[..., -1, :] - fingers[..., 0, :], axis=-1)
     length = np.linalg.norm(np.diff(fingers, axis=-2), axis=-1).sum(axis=-1)
