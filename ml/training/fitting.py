@@ -44,7 +44,7 @@ class Optimiser:
 
     def __init__(self, network: nn.Module) -> None:
         self.matrices: list[Tensor] = []
-        rest = []
+        rest: list[Tensor] = []
         for name, weight in network.named_parameters():
             mixes_channels = weight.ndim == 4 and weight.shape[1] > 1
             (self.matrices if mixes_channels and "head" not in name else rest).append(weight)

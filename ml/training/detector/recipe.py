@@ -75,7 +75,8 @@ def loss(
 
 def validate(network: nn.Module) -> dict[str, float]:
     """Recall and precision at IoU 0.5, before G-HRNet checks anything."""
-    rng, sources, figures = np.random.default_rng(0), examples.Sources("validation"), {}
+    rng, sources = np.random.default_rng(0), examples.Sources("validation")
+    figures: dict[str, float] = {}
     for name in ("wide-shots", "photos"):
         hits = wanted = right = found = 0
         for _ in range(120):
@@ -87,7 +88,7 @@ def validate(network: nn.Module) -> dict[str, float]:
             ]
             matches = overlaps(kept, labels[:, :4]) > 0.5
             plain = labels[:, 4] > examples.SHOWN_SHARES[1]
-            hits, wanted = hits + matches.any(axis=0)[plain].sum(), wanted + plain.sum()
+            hits, wanted = hits + matches[:, plain].any(axis=0).sum(), wanted + plain.sum()
             right, found = right + matches.any(axis=1).sum(), found + len(kept)
         figures |= {f"{name}/recall": hits / wanted, f"{name}/precision": right / max(found, 1)}
     return figures
@@ -102,5 +103,5 @@ RECIPE = Recipe(
     example_input=lambda: torch.rand(1, 160, 224, 3) * 255,
     varying_axes={1: "height", 2: "width"},
     outputs=("boxes", "logits", "directions"),
-    steps=12_500,
+    steps=11_000,
 )

@@ -1,5 +1,7 @@
 """G-HRNet: a high-resolution network built of Ghost convolutions and DFC attention."""
 
+from itertools import pairwise
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -82,7 +84,7 @@ class Round(nn.Module):
             nn.Sequential(*(GBlock(WIDTHS[level], side >> level) for _ in range(count)))
             for level, count in enumerate(blocks)
         )
-        pairs = list(zip(WIDTHS, WIDTHS[1 : len(blocks)], strict=False))
+        pairs = list(pairwise(WIDTHS[: len(blocks)]))
         self.up = nn.ModuleList(convolution(coarse, fine) for fine, coarse in pairs)
         self.down = nn.ModuleList(
             convolution(fine, coarse, 2, stride=2) for fine, coarse in pairs if not is_last
@@ -106,8 +108,7 @@ class GHRNet(nn.Module):
             activated(3, 16, 4, stride=2), activated(16, WIDTHS[0], 3, stride=2)
         )
         self.new_branches = nn.ModuleList(
-            activated(fine, coarse, 3, stride=2)
-            for fine, coarse in zip(WIDTHS, WIDTHS[1:], strict=False)
+            activated(fine, coarse, 3, stride=2) for fine, coarse in pairwise(WIDTHS)
         )
         rounds = [blocks for stage in STAGES for blocks in stage]
         self.rounds = nn.ModuleList(

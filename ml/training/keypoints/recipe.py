@@ -87,5 +87,5 @@ RECIPE = Recipe(
     example_input=lambda: torch.rand(2, CROP_SIZE, CROP_SIZE, 3) * 255,
     varying_axes={0: "hands"},
     outputs=("heatmaps", "depths", "verdicts"),
-    steps=17_000,
+    steps=15_000,
 )

@@ -22,7 +22,8 @@ def improvise(rng: Generator, *, seconds: float) -> list[Note]:
     bar = pulse * rng.choice([4, 6, 8, 12])
     roots = rng.integers(7, size=int(seconds / bar) + 2)
     loudness = rng.uniform(38, 92)
-    centres = [[rng.uniform(28, 100)], [46, 72], [40, 58, 76]][rng.choice(3, p=[0.17, 0.53, 0.3])]
+    voicings: list[list[float]] = [[rng.uniform(28, 100)], [46, 72], [40, 58, 76]]
+    centres = voicings[rng.choice(3, p=[0.17, 0.53, 0.3])]
     notes = []
     for centre in centres:
         start = pulse * rng.integers(4)
@@ -78,7 +79,7 @@ def _figure(rng: Generator, degree: int) -> Steps[tuple[int, list[int], int], in
             root = yield (
                 max(2, length),
                 [tones[voice] for voice in voicing],
-                octaves * (chord_size < 3),
+                octaves * int(chord_size < 3),
             )
         else:
             root = yield 1, [degree + (step % 2 if texture == "trill" else 0)], 0

@@ -101,5 +101,5 @@ RECIPE = Recipe(
     example_input=lambda: torch.rand(1, len(WINDOWS), 100, BINS) * 40 - 90,
     varying_axes={2: "frames"},
     outputs=("onset", "sounding", "velocity"),
-    steps=12_000,
+    steps=10_000,
 )

@@ -15,7 +15,45 @@ from ml.types import Float32, Floats
 
 # The benchmarks play in this room, so nothing may learn it.
 HELD_OUT = "living-room"
-SPOKEN = ["ready", "one", "two", "three", "four", "again", "from", "the", "top", "oh", "no", "sorry", "wait", "is", "it", "recording", "well", "done", "slowly", "now", "mind", "your", "left", "hand", "mum", "dinner", "hello", "I", "am", "playing", "my", "piece", "yeah", "um", "okay", "la", "la"]
+SPOKEN = [
+    "ready",
+    "one",
+    "two",
+    "three",
+    "four",
+    "again",
+    "from",
+    "the",
+    "top",
+    "oh",
+    "no",
+    "sorry",
+    "wait",
+    "is",
+    "it",
+    "recording",
+    "well",
+    "done",
+    "slowly",
+    "now",
+    "mind",
+    "your",
+    "left",
+    "hand",
+    "mum",
+    "dinner",
+    "hello",
+    "I",
+    "am",
+    "playing",
+    "my",
+    "piece",
+    "yeah",
+    "um",
+    "okay",
+    "la",
+    "la",
+]
 
 
 class Surroundings:

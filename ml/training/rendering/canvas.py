@@ -90,12 +90,8 @@ class Canvas:
         reach = 0.12 + camera.width / camera.focal * np.linalg.norm(camera.target - camera.eye) / 2
         from_light = _view(np.array([right / reach, up / reach, away]), camera.target)
         self.context.enable(moderngl.DEPTH_TEST | moderngl.BLEND)
-        self.context.blend_func = (
-            moderngl.SRC_ALPHA,
-            moderngl.ONE_MINUS_SRC_ALPHA,
-            moderngl.ONE,
-            moderngl.ONE,
-        )
+        colour = (moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA)
+        self.context.blend_func = (*colour, moderngl.ONE, moderngl.ONE)  # type: ignore[assignment]
         self.shadows.use()
         self.shadows.clear()
         _set(self.depth_only, {"camera": tuple(from_light.T.ravel())})

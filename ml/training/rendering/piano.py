@@ -33,7 +33,7 @@ def boxes(
     table = np.hstack(
         [positions, normals, np.repeat(colours, len(_CORNERS), axis=0), positions / 0.6, marks]
     )
-    faces = (np.arange(0, len(positions), 4)[:, None] + [0, 1, 2, 0, 2, 3]).reshape(-1, 3)
+    faces = (np.arange(0, len(positions), 4)[:, None] + np.array([0, 1, 2, 0, 2, 3])).reshape(-1, 3)
     return Mesh(table, faces, pattern, dict(uniforms))
 
 

@@ -62,7 +62,9 @@ class Posture:
                 knuckles = rng.uniform(0.3, 0.7)
                 return cls(rng.uniform(0.75, 0.99), knuckles, knuckles + 1.5 * wrist, None)
             case 2:
-                return cls(rng.uniform(0.985, 1), *rng.uniform(0.17, 0.35, 2), True)
+                return cls(
+                    rng.uniform(0.985, 1), rng.uniform(0.17, 0.35), rng.uniform(0.17, 0.35), True
+                )
             case 3:
                 return cls(rng.uniform(0.52, 0.66), knuckles - 0.1, knuckles - 0.1 + wrist, True)
             case 4:

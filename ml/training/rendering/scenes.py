@@ -40,7 +40,9 @@ class Stage:
         photo = self.photos[self.rng.integers(len(self.photos))]
         size = (np.array(photo.shape[:2]) * self.rng.uniform(0.2, 1)).astype(int)
         top, left = self.rng.integers(np.array(photo.shape[:2]) - size + 1)
-        part = np.rot90(photo[top : top + size[0], left : left + size[1]], self.rng.integers(4))
+        part = np.rot90(
+            photo[top : top + size[0], left : left + size[1]], int(self.rng.integers(4))
+        )
         return np.asarray(cv2.resize(part, (width, height)))
 
     def at_piano(self) -> Scene:
@@ -161,7 +163,10 @@ class Stage:
 def _reflected(mesh: Mesh, lid_height: float, opacity: float) -> Mesh:
     vertices = mesh.vertices.copy()
     vertices[:, 1], vertices[:, 4] = 2 * piano.KEY_LENGTH - vertices[:, 1], -vertices[:, 4]
-    uniforms = mesh.uniforms | {"opacity": opacity, "lid": (piano.KEY_LENGTH, 0.62, lid_height)}
+    uniforms: Uniforms = mesh.uniforms | {
+        "opacity": opacity,
+        "lid": (piano.KEY_LENGTH, 0.62, lid_height),
+    }
     return Mesh(vertices, mesh.faces, mesh.pattern, uniforms)
 
 

@@ -104,6 +104,6 @@ def _filmed(picture: UInt8, rng: Generator) -> UInt8:
     if rng.random() < 0.25:
         streak, end = np.zeros((7, 7), np.float32), rng.integers(7, size=2)
         cv2.line(streak, end.tolist(), (6 - end).tolist(), 1)
-        exposed = cv2.filter2D(exposed, -1, streak / streak.sum())
+        exposed = np.asarray(cv2.filter2D(exposed, -1, streak / streak.sum()))
     exposed += rng.standard_normal((size, size, 1), dtype=np.float32) * rng.exponential(2.0)
     return exposed.clip(0, 255).astype(np.uint8)

@@ -1,0 +1,1 @@
+"""Renders the clips that the demo and the tests use."""
