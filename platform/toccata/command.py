@@ -57,7 +57,7 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument("--host", default="127.0.0.1", help="the address to listen on")
     worker = add("worker", "server_commands", "analyse uploads")
     worker.add_argument("--concurrency", type=int, help="analyses at once (default: one a core)")
-    manage = add("manage", "server_commands", "run a management command, such as add_teacher")
+    manage = add("manage", "server_commands", "run a management command, such as enrol")
     manage.add_argument("arguments", nargs=argparse.REMAINDER)
     return parser
 

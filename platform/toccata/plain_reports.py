@@ -9,9 +9,10 @@ from ml.judging.wording import note_name, tuning_remark
 
 def notes(report: dict[str, Any]) -> list[str]:
     return [
-        f"{len(report['notes'])} notes, tuned {report['tuning_cents']:+.0f} cents from concert pitch",
+        f"{len(report['notes'])} notes, tuned {report['tuning_cents']:+.0f} cents from A = 440 Hz",
         *(
-            f"{note['onset']:7.2f} to {note['offset']:7.2f} s  {note_name(note['pitch']):4} velocity {note['velocity']}"
+            f"{note['onset']:7.2f} to {note['offset']:7.2f} s  "
+            f"{note_name(note['pitch']):4} velocity {note['velocity']}"
             for note in report["notes"]
         ),
     ]

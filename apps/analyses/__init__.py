@@ -1,0 +1,1 @@
+"""The jobs that look and listen, and their results."""

@@ -1,0 +1,1 @@
+"""What is served beside Django's views: sockets, media and the upload gate."""

@@ -1,0 +1,1 @@
+"""Pieces, their references, and assignments."""

@@ -1,0 +1,1 @@
+"""Teachers' marks and comments."""

@@ -1,0 +1,1 @@
+"""Schools, classes and who is in them."""
