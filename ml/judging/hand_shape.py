@@ -17,8 +17,8 @@ SIDE_ON = 0.64
 FLAT, CURLED = 0.96, 0.62
 # A hand that is this wide open, in lengths of the palm, has to flatten.
 WIDE_STRETCH = 1.6
-# The teacher's fingers excuse the pupil's if they are this nearly as flat or as curled.
-LIKE_THE_TEACHER = 0.03
+# A fault's straightness is this far from the teacher's, or else this far past its limit.
+UNLIKE_THE_TEACHER, BY_ITSELF = 0.07, 0.025
 # How far YOLOv3's shape class, from 0 to 1, moves those limits. The joints say far more.
 DETECTORS_SAY = 0.02
 FROM_THE_SIDE = (
@@ -47,10 +47,12 @@ def judge_hand_shape(
         names = shape_names(hand.points, hand.wrong_shape)
         is_judged = names.astype(bool) & _is_playing(hand.times, passages)
         shown += int(is_judged.sum())
-        is_own = ~_is_like_teacher(hand, [pairing for pairing in pairings if pairing.side == side])
+        is_plain = _is_beyond_doubt(hand, [pairing for pairing in pairings if pairing.side == side])
         for kind in ("flat_fingers", "curled_fingers"):
             ticks = np.zeros(round(hand.times[-1] * RATE) + 1, np.uint8)
-            ticks[np.round(hand.times[(names == kind) & is_judged & is_own] * RATE).astype(int)] = 1
+            ticks[
+                np.round(hand.times[(names == kind) & is_judged & is_plain] * RATE).astype(int)
+            ] = 1
             for start, end in runs(
                 median_filter(ticks, RATE) > 0, at_least=round(LEAST_SECONDS * RATE)
             ):
@@ -71,12 +73,15 @@ def _is_playing(times: Floats, passages: Sequence[Passage] | None) -> Truths:
     return edges.searchsorted(times) % 2 == 1
 
 
-def _is_like_teacher(hand: HandSeries, pairings: list[Pairing]) -> Truths:
-    is_like = np.zeros(len(hand.times), bool)
+def _is_beyond_doubt(hand: HandSeries, pairings: list[Pairing]) -> Truths:
+    """Plainly unlike the teacher's fingers at that spot or, where those don't show, extreme."""
+    straight = straightness(hand.points)
+    is_plain = (straight > FLAT + BY_ITSELF) | (straight < CURLED - BY_ITSELF)
     for pairing in pairings:
         ours, theirs = pairing.warping.path.T
-        apart = (
-            straightness(pairing.pupil.points)[ours] - straightness(pairing.teacher.points)[theirs]
+        moments = hand.nearest(pairing.pupil.times[ours])[0]
+        is_plain[moments] = (
+            np.abs(straight[moments] - straightness(pairing.teacher.points)[theirs])
+            > UNLIKE_THE_TEACHER
         )
-        is_like[hand.nearest(pairing.pupil.times[ours])[0]] = np.abs(apart) < LIKE_THE_TEACHER
-    return is_like
+    return is_plain

@@ -10,7 +10,7 @@ from ml.seeing.skeleton import FINGERS, hand_box
 from ml.types import SIDES, Floats, Indices, Side, Sight, Truths
 
 RATE = 15
-CLEAR_CONFIDENCE = 0.7
+CLEAR_CONFIDENCE = 0.8
 SMALLEST_PIXELS = 32
 LEAST_SECONDS = 1.5
 
@@ -48,10 +48,10 @@ def shows_clearly(sight: Sight) -> Truths:
 def players_hands(sight: Sight) -> dict[Side, HandSeries]:
     is_clear, hands = shows_clearly(sight), {}
     for side in SIDES:
-        rows = np.flatnonzero(sight.is_left == (side == "left"))
+        rows = np.flatnonzero(is_clear & (sight.is_left == (side == "left")))
         # Two left hands or two right ones: one is somebody else's, and we can't tell which.
         is_alone = np.bincount(sight.frame[rows])[sight.frame[rows]] == 1
-        rows = rows[is_alone & is_clear[rows]]
+        rows = rows[is_alone]
         if len(rows) and len((series := _steadied(sight, rows)).times) >= LEAST_SECONDS * RATE:
             hands[side] = series
     return hands

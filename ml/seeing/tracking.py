@@ -1,22 +1,25 @@
 """Detect, then track: while a hand is held, its last joints give its next crop."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ml.media.decoding import Frame
 from ml.seeing.crops import MARGIN, Crop
 from ml.seeing.detector import Detection, are_same_hand, detect_hands
-from ml.seeing.keypoints import Joints, find_joints
+from ml.seeing.keypoints import find_joints
 from ml.seeing.skeleton import FLESH, JOINTS, box_in_picture, hand_box, overlaps
-from ml.types import Floats, Sight, UInt8
+from ml.types import Floats, Indices, Sight, UInt8
 
 # Seconds between searches: with a hand missing, and with both in hold.
 SEARCH_SECONDS, CHECK_SECONDS = 0.25, 1.0
 MOST_CANDIDATES = 6
 # The product of YOLOv3's and G-HRNet's confidence that a new hand needs.
-TO_START = 0.35
-PRESENCE_TO_HOLD = 0.3
+# A third hand is rare, so it needs more.
+TO_START, TO_START_ANOTHER = 0.25, 0.6
+TO_HOLD = 0.2
+# A track that fits its detection worse than this may have slid, so the hand is looked at afresh.
+GOOD_FIT = 0.55
 MOST_UNCONFIRMED_SEARCHES = 2
 SIDE_MEMORY = 0.9
 # Two hands are taken for a left and a right unless both are surer of their side than this.
@@ -32,6 +35,15 @@ class Track:
     wrong_shape: float
     is_left: bool
     unconfirmed_searches: int = 0
+
+    def confirm(self, found: Detection) -> None:
+        if found.confidence * self.confidence > TO_HOLD:
+            self.unconfirmed_searches = 0
+        self.wrong_shape = (self.wrong_shape + found.wrong_shape) / 2
+        self.weigh_side(found.leftness)
+
+    def weigh_side(self, leftness: float) -> None:
+        self.leftness += (1 - SIDE_MEMORY) * (leftness - self.leftness)
 
 
 class HandTracker:
@@ -66,10 +78,10 @@ class HandTracker:
     def _follow(self, picture: UInt8) -> None:
         crops = [Crop.around(track.points, mirrored=track.is_left) for track in self._tracks]
         for track, joints in zip(self._tracks, find_joints(picture, crops), strict=True):
-            track.points, track.confidence = joints.points, joints.presence
-            track.leftness += (1 - SIDE_MEMORY) * (joints.leftness - track.leftness)
-        held = [track for track in self._tracks if track.confidence > PRESENCE_TO_HOLD]
-        self._tracks = _distinct(sorted(held, key=lambda track: -track.confidence), picture)
+            track.points, track.confidence = joints.points, joints.confidence
+            track.weigh_side(joints.leftness)
+        held = [track for track in self._tracks if track.confidence > TO_HOLD]
+        self._tracks = _distinct(held, picture)
 
     def _search(self, picture: UInt8) -> None:
         detections = detect_hands(picture)[:MOST_CANDIDATES]
@@ -77,20 +89,20 @@ class HandTracker:
             box = box_in_picture(track.points, *picture.shape[1::-1])[None]
             fits = overlaps(box, np.array([found.box for found in detections]).reshape(-1, 4))[0]
             track.unconfirmed_searches += 1
-            if fits.max(initial=0) > 0.3:
-                found = detections.pop(int(fits.argmax()))
-                track.unconfirmed_searches = 0
-                track.wrong_shape = (track.wrong_shape + found.wrong_shape) / 2
-                track.leftness += (1 - SIDE_MEMORY) * (found.leftness - track.leftness)
+            if fits.max(initial=0) > GOOD_FIT / 2:
+                track.confirm(detections[fits.argmax()])
+                if fits.max() > GOOD_FIT:
+                    del detections[fits.argmax()]
         kept = [
             track
             for track in self._tracks
             if track.unconfirmed_searches <= MOST_UNCONFIRMED_SEARCHES
         ]
-        started = [_start(found, picture) for found in detections if found.confidence > TO_START]
-        self._tracks = _distinct(
-            kept + [track for track in started if track.confidence > TO_START], picture
-        )
+        for found in detections:
+            has_both = sum(track.confidence > TO_START_ANOTHER for track in kept) >= 2
+            if started := _start(found, picture, needs=TO_START_ANOTHER if has_both else TO_START):
+                kept = _distinct([*kept, started], picture)
+        self._tracks = kept
 
     def _settle_sides(self) -> None:
         for track in self._tracks:
@@ -111,28 +123,38 @@ class HandTracker:
         self._times.append(frame.time)
 
 
-def _start(found: Detection, picture: UInt8) -> Track:
+def _start(found: Detection, picture: UInt8, *, needs: float) -> Track | None:
     """Looks at a new hand as a left and as a right one, then closer as the likelier."""
-    low, high = found.box[:2], found.box[2:]
-    size = MARGIN * float((high - low).max()) / (1 + FLESH)
-    crops = [Crop((low + high) / 2, size, found.pointing, mirrored) for mirrored in (False, True)]
-    looks = find_joints(picture, crops)
+    if found.confidence < needs:
+        return None
+    crop = _first_crop(found, np.array(picture.shape[1::-1]))
+    looks = find_joints(picture, [crop, replace(crop, mirrored=True)])
     leftness = (found.leftness + looks[0].leftness + looks[1].leftness) / 3
     is_left = leftness > 0
-    joints: Joints = looks[is_left]
-    if joints.presence > PRESENCE_TO_HOLD / 3:
-        for _ in range(2):
-            (joints,) = find_joints(picture, [Crop.around(joints.points, mirrored=is_left)])
+    joints = looks[is_left]
+    for _ in range(2 if joints.confidence else 0):
+        (joints,) = find_joints(picture, [Crop.around(joints.points, mirrored=is_left)])
+    if joints.confidence * found.confidence < needs:
+        return None
     leftness = (3 * leftness + joints.leftness) / 4
-    return Track(
-        joints.points, joints.presence * found.confidence, leftness, found.wrong_shape, is_left
-    )
+    return Track(joints.points, joints.confidence, leftness, found.wrong_shape, is_left)
+
+
+def _first_crop(found: Detection, picture_size: Indices) -> Crop:
+    """A hand that the picture's edge cuts off goes on beyond it, at least as far as it is wide."""
+    low, high = found.box[:2].copy(), found.box[2:].copy()
+    axis, size = np.abs(found.pointing).argmax(), float((high - low).max())
+    if found.pointing[axis] > 0 and low[axis] < 0.05 * size:
+        low[axis] = min(low[axis], high[axis] - 1.15 * size)
+    elif found.pointing[axis] < 0 and high[axis] > picture_size[axis] - 0.05 * size:
+        high[axis] = max(high[axis], low[axis] + 1.15 * size)
+    return Crop((low + high) / 2, MARGIN * float((high - low).max()) / (1 + FLESH), found.pointing)
 
 
 def _distinct(tracks: list[Track], picture: UInt8) -> list[Track]:
-    """Without those that have left the picture, or slid onto an earlier one's hand."""
+    """Without those that have left the picture, or slid onto a surer one's hand."""
     kept: list[Track] = []
-    for track in tracks:
+    for track in sorted(tracks, key=lambda track: -track.confidence):
         box = box_in_picture(track.points, *picture.shape[1::-1])
         if (box[2:] - box[:2]).min() > SMALLEST_PIXELS and not any(
             _is_on(track, other) for other in kept
