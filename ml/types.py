@@ -15,7 +15,7 @@ Side = Literal["left", "right"]
 SIDES: tuple[Side, ...] = ("left", "right")
 
 # A note this likely is listed as heard. A less likely one can still confirm a wanted note.
-HEARD = 0.45
+HEARD = 0.5
 
 
 class UnusableFileError(Exception):

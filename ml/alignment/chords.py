@@ -1,5 +1,6 @@
 """Notes that were struck together."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -9,6 +10,12 @@ import numpy as np
 from ml.types import Floats, Note
 
 TOGETHER_SECONDS = 0.045
+
+
+def between(notes: Sequence[Note], start: float, end: float) -> Sequence[Note]:
+    """`notes` are in order of onset."""
+    first, last = (bisect_left(notes, time, key=lambda note: note.onset) for time in (start, end))
+    return notes[first:last]
 
 
 @dataclass(frozen=True)

@@ -86,8 +86,12 @@ def match_passage(
         for slot, (note, chord) in enumerate(wanted)
     ]
     used = set(pairs.values())
+    # What sounds well before the first note or after the last isn't part of the playing.
+    start, end = times[0] - FARTHEST_SECONDS, times[-1] + FARTHEST_SECONDS
     spare = [
-        note for index, note in enumerate(notes) if index not in used and note.confidence >= HEARD
+        note
+        for index, note in enumerate(notes)
+        if index not in used and note.confidence >= HEARD and start < note.onset < end
     ]
     return Passage(slots, spare, chords, take_times, reference.times[chords])
 

@@ -1,11 +1,10 @@
 """Aligns a take's notes with a reference's."""
 
-from bisect import bisect_left
 from dataclasses import dataclass
 
 import numpy as np
 
-from ml.alignment.chords import Chords
+from ml.alignment.chords import Chords, between
 from ml.alignment.following import Follower, Path
 from ml.alignment.matching import NEAR_SECONDS, Passage, Slot, match_passage
 from ml.types import HEARD, Indices, Note, Sound
@@ -35,7 +34,7 @@ class Alignment:
 
 def align(take: Sound, reference: Sound) -> Alignment | None:
     """None if the take isn't this piece."""
-    played, wanted = Chords.of(_plainest(take)), Chords.of(reference.heard)
+    played, wanted = Chords.of(take.heard), Chords.of(reference.heard)
     follower = Follower(wanted)
     shift = _likeliest_shift(follower, played)
     path = follower.follow(played, shift=shift)
@@ -45,7 +44,7 @@ def align(take: Sound, reference: Sound) -> Alignment | None:
 
 
 def _plainest(take: Sound) -> list[Note]:
-    """Echoes, thumps and voices give unsure notes, which would lead the following astray."""
+    """Echoes, thumps and voices give unsure notes, which say nothing of what piece it is."""
     plain = [note for note in take.notes if note.confidence >= PLAIN]
     return plain if len(plain) > 0.3 * len(take.heard) else take.heard
 
@@ -75,9 +74,7 @@ def _passages(
             last = len(wanted) - 1
         begin = max(borders[stretch[0]], times[0] - NEAR_SECONDS - 3 * (first < places[0]))
         end = min(borders[stretch[-1] + 1], times[-1] + NEAR_SECONDS + 3 * (last > places[-1]))
-        within = notes[
-            slice(*(bisect_left(notes, time, key=lambda note: note.onset) for time in (begin, end)))
-        ]
+        within = between(notes, begin, end)
         anchors = _anchors(
             places.tolist(), [played.notes[index] for index in stretch], wanted, shift
         )

@@ -12,7 +12,7 @@ from ml.seeing.geometry import joint_angles, side_on
 from ml.types import SIDES, Floats, Measure, Side
 
 # The distances in movement, in radians over all 19 angles, that score 100 and 0.
-SAME, UNLIKE = 0.5, 1.8
+SAME, UNLIKE = 0.4, 1.6
 # Depth is an estimate, so angles compare only between views that are about this near, in radians.
 MOST_TURN = 0.5
 ANOTHER_VIEW = (

@@ -96,6 +96,8 @@ def _wrong_steps(pulse: Pulse, is_closing: Truths) -> Iterator[Finding]:
     # In free playing, one step is no further out than the rest.
     freedom = median_filter(np.abs(pulse.error), 15, mode="mirror")
     is_wrong = (shortened | (is_off & lent)) & (np.abs(pulse.error) > 4 * freedom)
+    # A recording may begin in the middle of its first note.
+    is_wrong[0] = False
     for step in np.flatnonzero(is_stop & ~lent).tolist():
         yield _finding("hesitation", pulse, step, step + 1)
     for start, end in runs(is_wrong):

@@ -45,7 +45,7 @@ NO_TEACHERS_HANDS = (
     "The reference doesn't show the teacher's hands clearly, so there is nothing to compare with."
 )
 NO_FINGERING = "Toccata doesn't judge fingering yet."
-HANDS_ONLY = "Only the hands were judged."
+HANDS_ONLY = "Only the hands were judged, so there is no overall score."
 
 
 def assess(take: Performance, reference: Performance) -> Assessment:
@@ -76,7 +76,12 @@ def assess(take: Performance, reference: Performance) -> Assessment:
 def _by_sight(take: Performance, reference: Performance, why: str) -> Assessment:
     unheard: dict[str, Verdict] = {name: (Measure(reason=why), []) for name in HEARD_MEASURES}
     assessment = _summed(unheard | _seen(take, reference, None), [], take, reference, None)
-    return replace(assessment, reason=why if assessment.overall is None else f"{HANDS_ONLY} {why}")
+    # Hands alone can't show that it is this piece, or that any key went down.
+    return replace(
+        assessment,
+        overall=None,
+        reason=why if assessment.overall is None else f"{HANDS_ONLY} {why}",
+    )
 
 
 def _seen(

@@ -73,7 +73,7 @@ def test_what_a_view_from_above_cannot_show_is_not_judged():
 
 def test_a_silent_video_is_judged_on_its_hands_and_says_so():
     assessment = assess(replace(perceived(CLIPS / "steady.mp4"), sound=None), perceived(TEACHER))
-    assert assessment.measures["notes"].score is None
+    assert (assessment.overall, assessment.measures["notes"].score) == (None, None)
     assert assessment.measures["motion"].score > 70
     assert assessment.reason.startswith("Only the hands")
 
