@@ -33,12 +33,12 @@ def main() -> None:
     checkpoint = CHECKPOINTS / f"{name}.pt"
     if not options.from_scratch:
         network.load_state_dict(torch.load(checkpoint))
+    made = EXAMPLES / f"{name}.made"
+    if not made.exists():
+        EXAMPLES.mkdir(parents=True, exist_ok=True)
+        recipe.make_examples(options.seed)
+        made.touch()
     if steps := recipe.steps if options.steps is None else options.steps:
-        made = EXAMPLES / f"{name}.made"
-        if not made.exists():
-            EXAMPLES.mkdir(parents=True, exist_ok=True)
-            recipe.make_examples(options.seed)
-            made.touch()
         run = RUNS / f"{name}.pt"
         fit(recipe, network, run=run, steps=steps, rate=options.rate, seed=options.seed)
         torch.save(network.state_dict(), checkpoint)

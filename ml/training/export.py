@@ -1,14 +1,19 @@
 """Writes a trained network as ONNX, and checks that the product's runner agrees with torch."""
 
+from tempfile import NamedTemporaryFile
+
 import numpy as np
 import onnx
 import torch
+from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_static
 from torch import nn
 
 from ml.training.fitting import Recipe
 from ml.weights import runner
 
-TOLERANCE = 2e-3
+# The mean error of each output, as a share of its spread: in floating point, and in 8 bits.
+TOLERANCE, QUANTISED_TOLERANCE = 1e-3, 0.15
+CALIBRATION_BATCHES = 16
 
 
 def export(recipe: Recipe, network: nn.Module, *, name: str) -> None:
@@ -21,6 +26,8 @@ def export(recipe: Recipe, network: nn.Module, *, name: str) -> None:
     )
     assert program is not None
     model = program.model_proto
+    if recipe.is_quantised:
+        model = _quantised(model, recipe)
     # The exporter notes each node's stack trace, with the paths of this machine.
     for part in (model.graph, *model.graph.node, *model.graph.value_info, *model.graph.initializer):
         del part.metadata_props[:]
@@ -34,4 +41,37 @@ def check_agreement(recipe: Recipe, network: nn.Module, *, name: str) -> None:
         expected = network.eval()(example)
     exported = runner.Network(runner.weights_file(name))(example.numpy())
     for ours, theirs in zip(exported, expected, strict=True):
-        np.testing.assert_allclose(ours, theirs.numpy(), atol=TOLERANCE, rtol=TOLERANCE)
+        error = np.abs(ours - theirs.numpy()).mean() / float(theirs.std())
+        if not error < (QUANTISED_TOLERANCE if recipe.is_quantised else TOLERANCE):
+            raise ValueError(f"The export of {name} is off by {error:.4f} of its spread.")
+
+
+class _Calibration(CalibrationDataReader):
+    def __init__(self, recipe: Recipe, input_name: str) -> None:
+        draw, rng = recipe.batches(), np.random.default_rng(0)
+        self.feeds = (
+            {input_name: example[None].numpy()}
+            for _ in range(CALIBRATION_BATCHES)
+            for example in draw(rng)[0]
+        )
+
+    def get_next(self) -> dict[str, np.ndarray] | None:
+        return next(self.feeds, None)
+
+
+def _quantised(model: onnx.ModelProto, recipe: Recipe) -> onnx.ModelProto:
+    nodes = list(model.graph.node)
+    head = max(index for index, node in enumerate(nodes) if node.op_type == "Conv")
+    with NamedTemporaryFile(suffix=".onnx") as file:
+        quantize_static(
+            model,
+            file.name,
+            _Calibration(recipe, model.graph.input[0].name),
+            per_channel=True,
+            # Seven-bit weights can't overflow on processors without VNNI.
+            reduce_range=True,
+            activation_type=QuantType.QUInt8,
+            # The outputs have different ranges, and their peaks need fine steps.
+            nodes_to_exclude=[node.name for node in nodes[head:]],
+        )
+        return onnx.load(file.name)

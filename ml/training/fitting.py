@@ -33,6 +33,8 @@ class Recipe:
     varying_axes: dict[int, str]
     outputs: tuple[str, ...]
     steps: int
+    # Whether it ships with 8-bit weights, where that is much faster and no less accurate.
+    is_quantised: bool = False
 
 
 def stacked(samples: Iterable[tuple[ArrayLike, ...]]) -> Batch:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from ml.seeing.skeleton import hand_box, pointing
-from ml.training.folders import EXAMPLES
+from ml.training.folders import EXAMPLES, TRAINING_DATA
 from ml.types import Floats, UInt8
 
 Split = Literal["training", "validation"]
@@ -63,6 +63,12 @@ def stored(name: str, split: Split) -> list[Example]:
         for index, example in enumerate(_all_stored(name))
         if (index // 10 % 25 == 0) == is_validation
     ]
+
+
+def backgrounds() -> list[Example]:
+    """Real photos with no hands in them."""
+    files = sorted((TRAINING_DATA / "backgrounds").glob("*.jpg"))
+    return [Example(file.read_bytes(), []) for file in files]
 
 
 @cache

@@ -7,7 +7,7 @@ from scipy.cluster.vq import kmeans
 
 from ml.seeing.skeleton import box_areas, hand_box, pointing
 from ml.training.detector.network import ANCHORS, STRIDES
-from ml.training.pictures import Example, LabelledHand, Split, recoloured, stored
+from ml.training.pictures import Example, LabelledHand, Split, backgrounds, recoloured, stored
 from ml.types import Floats, UInt8
 
 SIZE = 192
@@ -15,6 +15,13 @@ MOST_HANDS = 6
 # Of a hand's box. Less than the first is no hand; up to the second, either answer will do.
 SHOWN_SHARES = (0.1, 0.27)
 ANCHOR_RATIO = 1.6
+# The log of each set's scale, from the one at which its pictures just fill the input.
+ZOOMS = {
+    "wide-shots": (0, 0.4),
+    "close-shots": (-0.7, 0.25),
+    "photos": (-0.7, 0.25),
+    "backgrounds": (-0.3, 0.9),
+}
 # A row of labels: box, is it plainly there, left, right, wrong shape, direction. NaN is unknown.
 LABEL_WIDTH = 10
 
@@ -39,6 +46,7 @@ ANCHOR_TABLE = _anchor_table()
 class Sources:
     def __init__(self, split: Split) -> None:
         self.sets = {name: stored(name, split) for name in ("wide-shots", "close-shots", "photos")}
+        self.sets["backgrounds"] = backgrounds()
 
     def sample(self, name: str, rng: Generator) -> tuple[UInt8, Floats]:
         """A picture and (MOST_HANDS, LABEL_WIDTH) labels."""
@@ -60,16 +68,15 @@ class Sources:
         example: Example = self.sets[name][rng.integers(len(self.sets[name]))]
         picture = example.picture()
         size = np.array(picture.shape[1::-1])
-        scale = (
-            SIZE
-            / size.min()
-            * np.exp(rng.uniform(*((-0.7, 0.25) if name != "wide-shots" else (0, 0.4))))
-        )
+        scale = SIZE / size.min() * np.exp(rng.uniform(*ZOOMS[name]))
         if scale < 0.7:
             picture = np.asarray(cv2.blur(picture, (2, 2)))
         angle = (
             rng.normal(0, 0.1)
-            + (name == "photos" and rng.random() < 0.4) * rng.integers(4) * np.pi / 2
+            + (name in ("photos", "backgrounds") and rng.random() < 0.4)
+            * rng.integers(4)
+            * np.pi
+            / 2
         )
         linear = scale * np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
         if mirrored := rng.random() < 0.5:

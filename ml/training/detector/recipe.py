@@ -15,7 +15,7 @@ from ml.training.detector.network import YOLOv3
 from ml.training.fitting import Batch, Recipe, stacked
 from ml.training.hand_examples import make_pictures
 
-BATCH = {"wide-shots": 14, "close-shots": 4, "photos": 6}
+BATCH = {"wide-shots": 12, "close-shots": 4, "photos": 5, "backgrounds": 3}
 
 
 def batches() -> Callable[[Generator], Batch]:
@@ -103,5 +103,5 @@ RECIPE = Recipe(
     example_input=lambda: torch.rand(1, 160, 224, 3) * 255,
     varying_axes={1: "height", 2: "width"},
     outputs=("boxes", "logits", "directions"),
-    steps=11_000,
+    steps=13_000,
 )

@@ -5,7 +5,16 @@ from numpy.random import Generator
 
 from ml.seeing.crops import WRONG_SIDE_SHARE, Crop
 from ml.seeing.skeleton import JOINTS, box_areas, shared_areas
-from ml.training.pictures import Example, LabelledHand, Split, cut_off, degraded, recoloured, stored
+from ml.training.pictures import (
+    Example,
+    LabelledHand,
+    Split,
+    backgrounds,
+    cut_off,
+    degraded,
+    recoloured,
+    stored,
+)
 from ml.types import Floats, UInt8
 
 # The crop; its joints; how far to trust their places and depths; is a hand there, and a right one?
@@ -23,6 +32,7 @@ class Sources:
             if hand.points is not None
         ]
         self.wide_shots = stored("wide-shots", split)
+        self.backgrounds = backgrounds()
 
     def rendered(self, rng: Generator) -> Sample:
         shot = self.close_shots[rng.integers(len(self.close_shots))]
@@ -35,8 +45,8 @@ class Sources:
     def empty(self, rng: Generator) -> Sample:
         """No hand in the middle, though often an arm, a face, or a hand at the edge."""
         while True:
-            examples = [self.photos, self.wide_shots, self.close_shots][
-                rng.choice(3, p=[0.4, 0.5, 0.1])
+            examples = [self.photos, self.wide_shots, self.backgrounds][
+                rng.choice(3, p=[0.25, 0.5, 0.25])
             ]
             example = examples[rng.integers(len(examples))]
             picture = example.picture()
@@ -48,7 +58,11 @@ class Sources:
                 shared_areas(middle, boxes) < 0.12 * np.minimum(box_areas(boxes), box_areas(middle))
             ).all():
                 crop = Crop(centre, size, _turned(np.array([0, -1.0]), rng.uniform(0, 7)))
-                cut = degraded(recoloured(crop.cut(picture), rng), rng)
+                picture = recoloured(picture, rng)
+                if rng.random() < 0.3:
+                    # As often as for hands, or a black edge would come to mean a hand.
+                    cut_off(picture, centre + rng.uniform(-0.35, 0.35, (JOINTS, 2)) * size, rng)
+                cut = degraded(crop.cut(picture), rng)
                 return cut, np.zeros((JOINTS, 3)), np.zeros(2), np.array([0, np.nan])
 
 

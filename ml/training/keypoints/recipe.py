@@ -17,7 +17,7 @@ from ml.training.keypoints import examples
 from ml.training.keypoints.network import GHRNet
 from ml.training.pictures import Split
 
-BATCH = {"rendered": 15, "real": 6, "empty": 3}
+BATCH = {"rendered": 14, "real": 6, "empty": 4}
 SIGMA_CELLS = 1.0
 
 
@@ -53,7 +53,7 @@ def loss(
     verdict_error = functional.binary_cross_entropy_with_logits(
         verdicts, truths.nan_to_num(), weight=truths.isfinite().float()
     )
-    return (entropy * inside).sum() / inside.sum() + 12 * depth_error + verdict_error
+    return (entropy * inside).sum() / inside.sum() + 12 * depth_error + 2 * verdict_error
 
 
 def validate(network: nn.Module) -> dict[str, float]:

@@ -15,7 +15,6 @@ SHORTEST_REPEAT = 0.07
 
 
 def improvise(rng: Generator, *, seconds: float) -> list[Note]:
-    """A note's offset is when its damper falls, so the pedal lengthens it."""
     mode, tonic = MODES[rng.choice(4, p=[0.45, 0.25, 0.2, 0.1])], rng.integers(12)
     scale = [p for p in range(LOWEST_KEY, LOWEST_KEY + KEYS) if (p - tonic) % 12 in mode]
     pulse = float(np.exp(rng.uniform(np.log(0.075), np.log(0.36))))
@@ -44,6 +43,11 @@ def improvise(rng: Generator, *, seconds: float) -> list[Note]:
                 start += pulses * pulse
             if rng.random() < 0.15:
                 start += bar
+    return pedalled(notes, rng, bar=bar, seconds=seconds)
+
+
+def pedalled(notes: list[Note], rng: Generator, *, bar: float, seconds: float) -> list[Note]:
+    """A note's offset is when its damper falls, so the pedal, when it is used, lengthens it."""
     if rng.random() < 0.55:
         lift = bar * rng.choice([0.5, 1, 1, 2])
         notes = [

@@ -8,11 +8,12 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ml.hearing.spectrum import BINS, FLOOR_DECIBELS, WINDOWS
+from ml.hearing.spectrum import BINS, FLOOR_DECIBELS, SAMPLE_RATE, decibel_bins, magnitudes
 from ml.training.fitting import Batch, Recipe
 from ml.training.notes import examples
 from ml.training.notes.network import NotesNetwork
 from ml.training.notes.pianos import DECIBELS_PER_VELOCITY
+from ml.training.notes.synthesiser import synthesise_key
 from ml.types import Floats
 
 BATCH, FRAMES = 4, 100
@@ -92,14 +93,21 @@ def validate(network: nn.Module) -> dict[str, float]:
     return figures
 
 
+def a_chord() -> Tensor:
+    keys = sum(synthesise_key(pitch, seed=0)[:SAMPLE_RATE] for pitch in (48, 64, 67))
+    spectra = magnitudes(np.pad(0.1 * keys / np.abs(keys).max(), SAMPLE_RATE // 2))
+    return torch.from_numpy(decibel_bins(spectra, tuning_cents=0)).float()[None]
+
+
 RECIPE = Recipe(
     network=NotesNetwork,
     make_examples=examples.make_examples,
     batches=batches,
     loss=loss,
     validate=validate,
-    example_input=lambda: torch.rand(1, len(WINDOWS), 100, BINS) * 40 - 90,
+    example_input=a_chord,
     varying_axes={2: "frames"},
     outputs=("onset", "sounding", "velocity"),
     steps=10_000,
+    is_quantised=True,
 )

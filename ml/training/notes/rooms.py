@@ -80,6 +80,8 @@ class Surroundings:
             )
         if rng.random() < 0.9:
             sound = _reverberate(sound, self.responses[rng.integers(len(self.responses))], rng)
+        if rng.random() < 0.4:
+            sound = _wavering(sound, rng)
         sound = sound + _noise(len(sound), rng) * level * 10 ** rng.uniform(-3, -0.7)
         if rng.random() < 0.25:
             # A phone's gain control, and its limiter.
@@ -87,7 +89,7 @@ class Surroundings:
             sound = sound / (envelope + 0.15) ** rng.uniform(0.2, 0.7)
             ceiling = np.abs(sound).max() * rng.uniform(0.5, 2)
             sound = np.tanh(sound / ceiling) * ceiling
-        return sound.astype(np.float32)
+        return (_compressed(sound, rng) if rng.random() < 0.2 else sound).astype(np.float32)
 
 
 def _add(sound: Floats, part: Floats, start: int | np.integer) -> None:
@@ -100,6 +102,33 @@ def _reverberate(sound: Floats, response: Floats, rng: Generator) -> Floats:
     response[80:] *= 10 ** rng.uniform(-0.6, 0.35)
     wet = signal.fftconvolve(sound, response.astype(np.float32))[: len(sound)]
     return wet * (sound.std() / (wet.std() + 1e-12))
+
+
+def _wavering(sound: Floats, rng: Generator) -> Floats:
+    """Partials swell and fade on their own, as beating strings or a moving phone make them."""
+    knots = int(len(sound) / SAMPLE_RATE * np.exp(rng.uniform(np.log(2), np.log(35))))
+    mixing = rng.uniform(0, rng.uniform(0.3, 1), knots)
+    share = np.interp(np.linspace(0, knots - 1, len(sound)), np.arange(knots), mixing)
+    # The same partials at the same times, each with another phase.
+    spectrum = fft.rfft(sound)
+    phases = np.cumsum(rng.normal(0, rng.uniform(0.15, 0.45), len(spectrum) // 50 + 2))
+    turned = spectrum * np.exp(
+        1j * np.interp(np.arange(len(spectrum)) / 50, np.arange(len(phases)), phases)
+    )
+    return (1 - share) * sound + share * fft.irfft(turned, len(sound))
+
+
+def _compressed(sound: Floats, rng: Generator) -> Floats:
+    peak, file = 1.2 * np.abs(sound).max(), io.BytesIO()
+    soundfile.write(
+        file,
+        sound / peak,
+        SAMPLE_RATE,
+        "OPUS",
+        format="OGG",
+        compression_level=rng.uniform(0.88, 0.98),
+    )
+    return soundfile.read(io.BytesIO(file.getvalue()))[0] * peak
 
 
 def _small_room(rng: Generator) -> Floats:

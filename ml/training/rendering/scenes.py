@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from ml.seeing.skeleton import TIPS
-from ml.training.folders import TRAINING_DATA
+from ml.training.pictures import backgrounds
 from ml.training.rendering import piano
 from ml.training.rendering.canvas import Camera, Canvas, Mesh, Uniforms
 from ml.training.rendering.poses import Placed, gesturing, playing
@@ -32,8 +32,7 @@ class Stage:
     def __init__(self, rng: Generator) -> None:
         self.rng = rng
         self.arms = make_arms(rng, count=PEOPLE)
-        files = sorted((TRAINING_DATA / "backgrounds").glob("*.jpg"))
-        self.photos = [np.asarray(cv2.imread(str(file), cv2.IMREAD_COLOR_RGB)) for file in files]
+        self.photos = [photo.picture() for photo in backgrounds()]
 
     def photo(self, width: int, height: int) -> UInt8:
         """Any part of any background photo."""
