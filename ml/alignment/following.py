@@ -4,24 +4,29 @@ A hidden Markov model. Its states are the reference's chords, and one for sound 
 piece. Scores are log-odds against that last state, in which notes come at random.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import median_filter
 
 from ml.alignment.chords import Chords
-from ml.types import Floats, Indices
+from ml.types import Floats, Indices, UInt8
 
 OFF_THE_PIECE = -1
 # Log-probabilities of staying on a chord, going to the next, and passing over one, two...
-STEPS = np.array([-3.0, -0.2, -2.6, -3.8, -4.6, -5.4, -6.2, -7.0, -7.8])
+STEPS = np.array([-3.0, -0.2, -2.6, -3.8, -4.6, -5.4, -6.2, -7.0, -7.8], np.float32)
 JUMP, ENTER = len(STEPS), len(STEPS) + 1
 JUMP_COST, LEAVE_COST = 7.0, 3.0
 # Where a played note comes from: its chord, a chord next to it, a key next to it, or anywhere.
 RIGHT, EARLY_OR_LATE, SLIPPED, STRAY = 0.8, 0.05, 0.06, 0.09
 STRAY_STROKE = 0.015
 # Strokes closer than this are as likely one spread chord as two.
-SPREAD_SECONDS = 0.14
+SPREAD_SECONDS, SPREAD_BONUS = 0.14, 2.3
+# While the following goes well, only chords within reach are tried, so that cost grows with the
+# take's length alone. After a pause or a bad run, the whole piece is, for some strokes.
+REACH, PAUSE_SECONDS, SETTLING = 200, 1.0, 10
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,17 @@ class Path:
     def stretches(self) -> list[Indices]:
         parts = np.split(np.arange(len(self.places)), self.starts)
         return [part for part in parts if len(part) and self.places[part[0]] != OFF_THE_PIECE]
+
+
+@dataclass(frozen=True)
+class _Step:
+    """How each chord from `first` on was best reached, and which chord led before this stroke."""
+
+    first: int
+    moves: UInt8
+    leader: int
+    best: float
+    has_left: bool
 
 
 class Follower:
@@ -63,58 +79,58 @@ class Follower:
     def follow(self, take: Chords, *, shift: int, paces: Floats | None = None) -> Path:
         """`shift` is in semitones. `paces` is the take's seconds for each of the reference's."""
         count = len(self.reference)
-        # Each row of `came` is the last scores moved on by one more step; then come the leaps.
+        # Each row of `stepped` is the scores moved on by one more chord.
         padded = np.full(count + JUMP - 1, -np.inf, np.float32)
-        scores, stepped = (
-            padded[JUMP - 1 :],
-            np.lib.stride_tricks.sliding_window_view(padded, count)[::-1],
-        )
-        came = np.empty((ENTER + 1, count), np.float32)
+        scores, stepped = padded[JUMP - 1 :], sliding_window_view(padded, count)[::-1]
         # The start of the piece is the likeliest place to go to.
         landing = np.where(np.arange(count) == 0, -1, -np.log(count) - 1).astype(np.float32)
-        moves = np.empty((len(take), count), np.uint8)
-        bests, has_left = np.zeros(len(take), np.intp), np.zeros(len(take), bool)
-        outside, before = 0.0, set[int]()
+        trail: list[_Step] = []
+        outside, before, near, unsettled = 0.0, set[int](), slice(0, count), SETTLING
         for index, (chord, gap) in enumerate(
-            zip(take.notes, np.diff(take.times, prepend=-9), strict=True)
+            zip(take.notes, np.diff(take.times, prepend=-9).tolist(), strict=True)
         ):
-            bests[index] = scores.argmax()
-            best = float(scores[bests[index]])
-            pitches = {note.pitch for note in chord}
+            leader = near.start + int(scores[near].argmax())
+            best, last_near = float(scores[leader]), near
+            is_lost = index < SETTLING or best < trail[-SETTLING // 2].best + 1
+            unsettled = SETTLING if is_lost or gap > PAUSE_SECONDS else unsettled - 1
+            near = (
+                slice(0, count)
+                if unsettled > 0
+                else slice(max(0, leader - REACH), min(count, leader + REACH))
+            )
             fit = sum(
-                note.confidence * self._log_odds[min(127, max(0, note.pitch - shift))]
+                note.confidence * self._log_odds[min(127, max(0, note.pitch - shift)), near]
                 for note in chord
             )
-            np.add(stepped, STEPS[:, None], out=came[:JUMP], casting="unsafe")
+
+            came = np.empty((ENTER + 1, near.stop - near.start), np.float32)
+            np.add(stepped[:, near], STEPS[:, None], out=came[:JUMP])
+            pitches = {note.pitch for note in chord}
             if pitches & before:
                 # A key that is struck again earns nothing more from the same chord.
                 came[0] -= np.maximum(fit, 0)
             elif gap < SPREAD_SECONDS:
-                came[0] += 2.3
+                came[0] += SPREAD_BONUS
             # Any stroke may be a stray one, and the less sure we are of it, the more likely.
             doubt = 1 - max(note.confidence for note in chord)
-            np.maximum(
-                came[0], scores - fit + np.log(min(0.7, STRAY_STROKE + 3 * doubt)), out=came[0]
+            came[0] = np.maximum(
+                came[0], scores[near] - fit + math.log(min(0.7, STRAY_STROKE + 3 * doubt))
             )
             if paces is not None:
-                came[1:JUMP] -= self._mistiming(gap, paces[index])
+                came[1:JUMP] -= _mistiming(gap, float(paces[index]) * self._spans[:, near])
             # Pupils stop before they jump.
-            came[JUMP] = best - JUMP_COST + min(3, 3 * gap) + landing
-            came[ENTER] = outside - LEAVE_COST * (index > 0) + landing
-            has_left[index] = best - LEAVE_COST > outside
-            outside = max(outside, best - LEAVE_COST)
-            moves[index] = came.argmax(axis=0)
-            scores[:] = came.max(axis=0) + fit
-            before = pitches
-        place = int(scores.argmax()) if scores.max() > outside else OFF_THE_PIECE
-        return Path(
-            *_traced(place, moves, bests, has_left), score=max(outside, float(scores.max()))
-        )
+            came[JUMP] = best - JUMP_COST + min(3, 3 * gap) + landing[near]
+            came[ENTER] = outside - LEAVE_COST * (index > 0) + landing[near]
 
-    def _mistiming(self, gap: float, pace: float) -> Floats:
-        """Capped, and lower for coming late: a hesitation must not derail the path."""
-        ratio = np.log((np.float32(pace) * self._spans + 0.06) / np.float32(gap + 0.06))
-        return np.maximum(np.minimum(2.5 * ratio, 4), np.minimum(-1.5 * ratio, 1.5)) - 0.3
+            moves = came.argmax(axis=0).astype(np.uint8)
+            trail.append(
+                _Step(near.start, moves, leader, best, has_left=best - LEAVE_COST > outside)
+            )
+            outside, before = max(outside, best - LEAVE_COST), pitches
+            scores[last_near] = -np.inf
+            scores[near] = came.max(axis=0) + fit
+        place = int(scores.argmax()) if scores.max() > outside else OFF_THE_PIECE
+        return Path(*_traced(place, trail), score=max(outside, float(scores.max())))
 
     def paces(self, take: Chords, path: Path) -> Floats:
         """The pace around each chord of the take, going by a first path."""
@@ -129,19 +145,23 @@ class Follower:
         return np.interp(np.arange(len(take)), known, median_filter(paces, 15, mode="mirror"))
 
 
-def _traced(
-    place: int, moves: np.ndarray, bests: Indices, has_left: np.ndarray
-) -> tuple[Indices, Indices]:
-    places, starts = np.empty(len(moves), np.intp), []
-    for index in reversed(range(len(moves))):
+def _mistiming(gap: float, due: Floats) -> Floats:
+    """Capped, and lower for coming late: a hesitation must not derail the path."""
+    ratio = np.log((due + 0.06) / (gap + 0.06))
+    return np.maximum(np.minimum(2.5 * ratio, 4), np.minimum(-1.5 * ratio, 1.5)) - 0.3
+
+
+def _traced(place: int, trail: list[_Step]) -> tuple[Indices, Indices]:
+    places, starts = np.empty(len(trail), np.intp), []
+    for index, step in reversed(list(enumerate(trail))):
         places[index] = place
         if place == OFF_THE_PIECE:
-            if has_left[index]:
+            if step.has_left:
                 starts.append(index)
-                place = int(bests[index])
-        elif (move := int(moves[index, place])) < JUMP:
+                place = step.leader
+        elif (move := int(step.moves[place - step.first])) < JUMP:
             place -= move
         else:
             starts.append(index)
-            place = int(bests[index]) if move == JUMP else OFF_THE_PIECE
+            place = step.leader if move == JUMP else OFF_THE_PIECE
     return places, np.array(starts[::-1], np.intp)

@@ -101,3 +101,14 @@ def test_enrolling_prints_a_password_that_works(transactional_db, rf):
 
 def test_the_migrations_are_complete(db):
     call_command("makemigrations", "--check", "--dry-run", verbosity=0)
+
+
+@pytest.mark.parametrize("time", ["nan", "inf", -1, "soon"])
+def test_a_place_must_be_a_time(school, signed_in, time):
+    places = {"bar_lines": [time], "sections": []}
+    assert (
+        signed_in("teacher")
+        .put(f"/api/pieces/{school.piece.id}/places/", places, "application/json")
+        .status_code
+        == 400
+    )

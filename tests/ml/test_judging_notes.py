@@ -141,3 +141,10 @@ def test_a_habit_leads_the_three_things_to_practise():
         "extra_note",
     ]
     assert "times" in practise[0].message
+
+
+def test_a_long_piece_is_followed_far_back():
+    pitches = wandering(1200)
+    take = tune(pitches[:900] + pitches[100:], [0.5] * 899 + [2] + [0.5] * 1100)
+    (finding,) = assess(exact(take), exact(tune(pitches))).findings
+    assert (finding.kind, finding.reference_time) == ("went_back", 50)
