@@ -4,14 +4,14 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.core.paginator import Paginator
 from django.db import connection
-from django.db.models import Count, QuerySet
+from django.db.models import Count, OuterRef, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from apps.accounts.models import User
 from apps.analyses import services
-from apps.analyses.models import State
+from apps.analyses.models import Analysis, State
 from apps.repertoire.access import assignments_of, library_of
 from apps.reviews.services import review_take
 from apps.schools.access import classes_taught_by, schools_taught_in, teaches
@@ -32,16 +32,18 @@ def health(request: HttpRequest) -> HttpResponse:
 
 def home(request: HttpRequest) -> HttpResponse:
     user = _user(request)
+    # The few rows that are shown are chosen first, and only they are joined and counted.
+    failed = Analysis.objects.filter(state=State.FAILED, piece=None).values("take")
+    waiting = takes_to_review(user).filter(review=None).exclude(id__in=failed)
+    takes = Take.objects.filter(assignment=OuterRef("id")).values("assignment")
+    assigned = assignments_of(user, Role.TEACHER).annotate(
+        take_count=takes.annotate(count=Count("id")).values("count")
+    )
     context = {
         "to_practise": assignments_of(user, Role.PUPIL),
         "is_teacher": classes_taught_by(user).exists(),
-        "to_review": _listed(takes_to_review(user).filter(review=None, analysis__state=State.DONE))[
-            :10
-        ],
-        "assigned": _page(
-            request,
-            assignments_of(user, Role.TEACHER).annotate(take_count=Count("takes")).order_by("-id"),
-        ),
+        "to_review": _listed(Take.objects.filter(id__in=waiting.values("id")[:10])),
+        "assigned": _page(request, assigned),
     }
     return render(request, "home.html", context)
 
