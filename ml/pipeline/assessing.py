@@ -94,7 +94,7 @@ def _seen(
         motion = judge_motion(pairings) if teachers else Measure(reason=NO_TEACHERS_HANDS)
         verdicts = {
             "motion": (motion, []),
-            "hand_shape": judge_hand_shape(hands, pairings, passages),
+            "hand_shape": judge_hand_shape(hands, pairings),
         }
     else:
         unseen = Measure(

@@ -15,8 +15,8 @@ from ml.types import Floats, Indices, Sight, UInt8
 SEARCH_SECONDS, CHECK_SECONDS = 0.25, 1.0
 MOST_CANDIDATES = 6
 # The product of YOLOv3's and G-HRNet's confidence that a new hand needs.
-# A third hand is rare, so it needs more.
-TO_START, TO_START_ANOTHER = 0.25, 0.6
+# Later frames give a false hand many chances, and a third hand is rare, so both need more.
+TO_START, TO_START_LATER, TO_START_ANOTHER = 0.25, 0.4, 0.6
 TO_HOLD = 0.2
 # A track that fits its detection worse than this may have slid, so the hand is looked at afresh.
 GOOD_FIT = 0.55
@@ -36,8 +36,8 @@ class Track:
     is_left: bool
     unconfirmed_searches: int = 0
 
-    def confirm(self, found: Detection) -> None:
-        if found.confidence * self.confidence > TO_HOLD:
+    def confirm(self, found: Detection, *, is_third: bool) -> None:
+        if found.confidence * self.confidence > (TO_START_ANOTHER if is_third else TO_START):
             self.unconfirmed_searches = 0
         self.wrong_shape = (self.wrong_shape + found.wrong_shape) / 2
         self.weigh_side(found.leftness)
@@ -85,12 +85,12 @@ class HandTracker:
 
     def _search(self, picture: UInt8) -> None:
         detections = detect_hands(picture)[:MOST_CANDIDATES]
-        for track in self._tracks:
+        for rank, track in enumerate(self._tracks):
             box = box_in_picture(track.points, *picture.shape[1::-1])[None]
             fits = overlaps(box, np.array([found.box for found in detections]).reshape(-1, 4))[0]
             track.unconfirmed_searches += 1
             if fits.max(initial=0) > GOOD_FIT / 2:
-                track.confirm(detections[fits.argmax()])
+                track.confirm(detections[fits.argmax()], is_third=rank >= 2)
                 if fits.max() > GOOD_FIT:
                     del detections[fits.argmax()]
         kept = [
@@ -98,9 +98,10 @@ class HandTracker:
             for track in self._tracks
             if track.unconfirmed_searches <= MOST_UNCONFIRMED_SEARCHES
         ]
+        least = TO_START_LATER if self._times else TO_START
         for found in detections:
             has_both = sum(track.confidence > TO_START_ANOTHER for track in kept) >= 2
-            if started := _start(found, picture, needs=TO_START_ANOTHER if has_both else TO_START):
+            if started := _start(found, picture, needs=TO_START_ANOTHER if has_both else least):
                 kept = _distinct([*kept, started], picture)
         self._tracks = kept
 
