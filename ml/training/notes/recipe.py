@@ -80,6 +80,7 @@ def validate(network: nn.Module) -> dict[str, float]:
     )
     decibels, truth, *_ = _batch(spectra, rolls, gain=np.zeros(len(rolls)), colour=np.zeros(BINS))
     onset = torch.cat([network(clip[None])[0] for clip in decibels]).sigmoid()
+    onset, truth = onset[:, SETTLING_FRAMES:], truth[:, SETTLING_FRAMES:]
 
     def widened(roll: Tensor) -> Tensor:
         return functional.max_pool2d(roll, (5, 1), 1, (2, 0))
