@@ -1,6 +1,5 @@
 """Flat and curled fingers. They count only when they last and are seen from the side."""
 
-
 import numpy as np
 from scipy.ndimage import median_filter
 
