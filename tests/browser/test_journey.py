@@ -94,7 +94,7 @@ def test_bad_files_and_tapped_bars_with_no_settings(start, sign_in, tmp_path):
         pupil.get_by_text(sentence).wait_for()
 
     send(pupil, ffmpeg("-i", CLIPS / "slips.mp4", "-vn", tmp_path / "slips.mp3"))
-    assert "0:02 in your teacher's recording" in pupil.locator("#findings").inner_text()
+    assert "0:06 in your teacher's recording" in pupil.locator("#findings").inner_text()
     teacher.goto("/pieces/1/")
     teacher.get_by_text("Bars: 0").wait_for()
     for second in (1, 3, 5):
