@@ -18,6 +18,8 @@ SAMPLE_CHORDS = 150
 FEW_CHORDS = 3
 # It is the same piece if this share of the take, or of the reference, was followed.
 SAME_PIECE_SHARE = 0.5
+# For each right note. A simple tune can be picked out of most long pieces, but only at poor odds.
+LEAST_LOG_ODDS = 0.45
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,9 @@ def align(take: Sound, reference: Sound) -> Alignment | None:
     path = follower.follow(played, shift=shift)
     path = follower.follow(played, shift=shift, paces=follower.paces(played, path))
     passages = _passages(take.notes, played, wanted, path, shift)
-    return Alignment(wanted, passages, shift) if _is_same_piece(passages, take, wanted) else None
+    return (
+        Alignment(wanted, passages, shift) if _is_same_piece(passages, take, wanted, path) else None
+    )
 
 
 def _plainest(take: Sound) -> list[Note]:
@@ -112,7 +116,7 @@ def _anchors(
     return {place: time for place, (_, time) in best.items()}
 
 
-def _is_same_piece(passages: list[Passage], take: Sound, wanted: Chords) -> bool:
+def _is_same_piece(passages: list[Passage], take: Sound, wanted: Chords, path: Path) -> bool:
     """Any two pieces share a few scraps, so only a passage of some length is evidence."""
     heard, total = len(_plainest(take)), sum(map(len, wanted.notes))
     least_chords = min(12, 0.4 * len(wanted))
@@ -123,5 +127,7 @@ def _is_same_piece(passages: list[Passage], take: Sound, wanted: Chords) -> bool
         for slot in passage.slots
         if slot.played and slot.played.confidence >= HEARD
     ]
+    if path.score < LEAST_LOG_ODDS * len(right):
+        return False
     covered = len({(slot.chord, slot.wanted.pitch) for slot in right})
     return len(right) >= SAME_PIECE_SHARE * heard or covered >= SAME_PIECE_SHARE * total

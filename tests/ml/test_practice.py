@@ -106,8 +106,9 @@ def test_no_piano(teacher):
     assert assessment.reason.startswith("No piano")
 
 
-def test_another_piece(teacher):
-    assessment = assess(heard(samples_of(real("eval/video/dark-upright.mp4"))), teacher)
+@pytest.mark.parametrize("clip", ["dark-upright", "ode-to-joy-right-hand", "keyboard-strip"])
+def test_another_piece(cut, clip):
+    assessment = assess(heard(samples_of(real(f"eval/video/{clip}.mp4"))), heard(cut(0, 60)))
     assert assessment.overall is None
     assert "another piece" in assessment.reason
 
