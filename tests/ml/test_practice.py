@@ -121,3 +121,15 @@ def test_one_hand_alone(hand):
     )
     (finding,) = assess(perceived(folder / f"{hand[0]}h-1.flac"), both).findings
     assert (finding.kind, finding.hand) == ("one_hand", hand)
+
+
+def test_phone_takes_show_their_known_fault_and_nothing_else():
+    folder = real("eval/mistakes/sight-reading-phone")
+    found = {
+        take.stem: kinds(assess(perceived(take), perceived(folder / f"{take.stem[:2]}.mid")))
+        for take in folder.glob("*.flac")
+    }
+    assert {take: faults for take, faults in found.items() if faults} == {
+        "lh-rhythm-mistake-notes-3-4": ["wrong_rhythm"],
+        "rh-missing-notes-at-end": ["stopped_early"],
+    }
