@@ -62,7 +62,6 @@ class Recording:
         self.start = (container.start_time or 0) / av.time_base
         self.declared_duration = (container.duration or 0) / av.time_base
         self.duration = 0.0
-        self.is_photo = container.format.name.endswith("_pipe")
         video, audio = container.streams.best("video"), container.streams.best("audio")
         is_cover = video is not None and Disposition.attached_pic in video.disposition
         self.video = cast("av.VideoStream | None", None if is_cover else video)
