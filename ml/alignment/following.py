@@ -54,12 +54,14 @@ class _Step:
 
 
 class Follower:
-    def __init__(self, reference: Chords) -> None:
+    def __init__(self, reference: Chords, *, usual_keys: Floats | None = None) -> None:
+        """Scores compare between followers that have the same `usual_keys`."""
         self.reference = reference
         share = np.zeros((128, len(reference)), np.float32)
         for place, chord in enumerate(reference.notes):
             share[[note.pitch for note in chord], place] = 1 / len(chord)
-        anywhere = 0.9 * share.mean(axis=1, keepdims=True) + 0.1 / 88
+        self.usual_keys = share.mean(axis=1, keepdims=True) if usual_keys is None else usual_keys
+        anywhere = 0.9 * self.usual_keys + 0.1 / 88
         beside = sum(np.roll(share, step, axis=1) for step in (-1, 1)) / 2
         slipped = sum(np.roll(share, step, axis=0) for step in (-2, -1, 1, 2)) / 4
         # A slip is never evidence for the piece, however rare its key is otherwise.

@@ -7,7 +7,7 @@ import numpy as np
 from ml.alignment.chords import Chords, between
 from ml.alignment.following import Follower, Path
 from ml.alignment.matching import NEAR_SECONDS, Passage, Slot, match_passage
-from ml.types import HEARD, Indices, Note, Sound
+from ml.types import HEARD, SIDES, Indices, Note, Sound
 
 # A piano a semitone out of tune, or hands in the wrong octave. A tie goes to the earliest.
 SHIFTS = (0, -1, 1, -12, 12, -24, 24)
@@ -18,6 +18,10 @@ SAMPLE_CHORDS = 150
 FEW_CHORDS = 3
 # It is the same piece if this share of the take, or of the reference, was followed.
 SAME_PIECE_SHARE = 0.5
+# With this share of the notes played, both hands were.
+NEARLY_ALL = 0.92
+# Bass lines are much alike, so more of the take must fit one.
+ONE_HAND_SHARE, FEWEST_IN_A_PART, MIDDLE_C = 0.8, 8, 60
 # For each right note. A simple tune can be picked out of most long pieces, but only at poor odds.
 LEAST_LOG_ODDS = 0.45
 
@@ -37,14 +41,41 @@ class Alignment:
 def align(take: Sound, reference: Sound) -> Alignment | None:
     """None if the take isn't this piece."""
     played, wanted = Chords.of(take.heard), Chords.of(reference.heard)
-    follower = Follower(wanted)
-    shift = _likeliest_shift(follower, played)
-    path = follower.follow(played, shift=shift)
-    path = follower.follow(played, shift=shift, paces=follower.paces(played, path))
-    passages = _passages(take.notes, played, wanted, path, shift)
-    return (
+    whole = Follower(wanted)
+    path, shift = _followed(played, whole)
+    passages = _passages(take.notes, played, wanted, path.places, _joined(path), shift)
+    best = (
         Alignment(wanted, passages, shift) if _is_same_piece(passages, take, wanted, path) else None
     )
+    if best and np.mean([bool(slot.played) for slot in best.slots]) > NEARLY_ALL:
+        return best
+    # One hand alone passes over so many of the other's chords that it is followed by itself.
+    score = path.score if best else 0
+    for part in _hand_parts(reference.heard):
+        path, shift = _followed(played, Follower(part, usual_keys=whole.usual_keys))
+        stretches = _joined(path)
+        passages = _passages(take.notes, played, part, path.places, stretches, shift)
+        if path.score > score and _is_same_piece(passages, take, part, path, is_one_hand=True):
+            firsts = [chord[0].onset for chord in wanted.notes]
+            places = np.searchsorted(firsts, [chord[0].onset for chord in part.notes], "right") - 1
+            passages = _passages(take.notes, played, wanted, places[path.places], stretches, shift)
+            best, score = Alignment(wanted, passages, shift), path.score
+    return best
+
+
+def _followed(played: Chords, follower: Follower) -> tuple[Path, int]:
+    shift = _likeliest_shift(follower, played)
+    path = follower.follow(played, shift=shift)
+    return follower.follow(played, shift=shift, paces=follower.paces(played, path)), shift
+
+
+def _hand_parts(notes: list[Note]) -> list[Chords]:
+    """By the score's staves, or else on each side of middle C."""
+    parts = (
+        [note for note in notes if (note.hand or SIDES[note.pitch >= MIDDLE_C]) == side]
+        for side in SIDES
+    )
+    return [Chords.of(part) for part in parts if FEWEST_IN_A_PART <= len(part) < len(notes)]
 
 
 def _plainest(take: Sound) -> list[Note]:
@@ -63,14 +94,18 @@ def _likeliest_shift(follower: Follower, played: Chords) -> int:
 
 
 def _passages(
-    notes: tuple[Note, ...], played: Chords, wanted: Chords, path: Path, shift: int
+    notes: tuple[Note, ...],
+    played: Chords,
+    wanted: Chords,
+    visited: Indices,
+    stretches: list[Indices],
+    shift: int,
 ) -> list[Passage]:
-    stretches = _joined(path)
     # Each stroke belongs to one stretch at most.
     borders = [-np.inf, *(played.times[1:] + played.times[:-1]) / 2, np.inf]
     passages = []
     for stretch in stretches:
-        places, times = path.places[stretch], played.times[stretch]
+        places, times = visited[stretch], played.times[stretch]
         first, last = int(places[0]), int(places[-1])
         if stretch is stretches[0] and first < FEW_CHORDS:
             first = 0
@@ -116,7 +151,9 @@ def _anchors(
     return {place: time for place, (_, time) in best.items()}
 
 
-def _is_same_piece(passages: list[Passage], take: Sound, wanted: Chords, path: Path) -> bool:
+def _is_same_piece(
+    passages: list[Passage], take: Sound, wanted: Chords, path: Path, *, is_one_hand: bool = False
+) -> bool:
     """Any two pieces share a few scraps, so only a passage of some length is evidence."""
     heard, total = len(_plainest(take)), sum(map(len, wanted.notes))
     least_chords = min(12, 0.4 * len(wanted))
@@ -129,5 +166,7 @@ def _is_same_piece(passages: list[Passage], take: Sound, wanted: Chords, path: P
     ]
     if path.score < LEAST_LOG_ODDS * len(right):
         return False
+    if is_one_hand:
+        return len(right) >= ONE_HAND_SHARE * heard
     covered = len({(slot.chord, slot.wanted.pitch) for slot in right})
     return len(right) >= SAME_PIECE_SHARE * heard or covered >= SAME_PIECE_SHARE * total

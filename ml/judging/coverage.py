@@ -128,9 +128,9 @@ def _one_hand(slots: list[Slot]) -> OneHand | None:
     sounded = np.array(
         [slot.played is not None and slot.played.confidence >= HEARD for slot in slots]
     )
-    if sounded.mean() > 0.85:
-        return None
     has_staves = all(slot.wanted.hand for slot in slots)
+    if sounded.mean() > 0.85 and not has_staves:
+        return None
     splits = [None] if has_staves else sorted({slot.wanted.pitch for slot in slots})
     choices = {
         solo: np.array([solo.rests(slot.wanted) for slot in slots])

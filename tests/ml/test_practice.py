@@ -8,6 +8,7 @@ import pytest
 from ml.hearing.spectrum import SAMPLE_RATE
 from ml.judging.wording import KINDS
 from ml.pipeline.assessing import assess
+from ml.types import Note
 from tests.material import exact, ffmpeg, heard, kinds, perceived, real, samples_of
 
 STOP = np.zeros(2 * SAMPLE_RATE, np.float32)
@@ -133,3 +134,25 @@ def test_phone_takes_show_their_known_fault_and_nothing_else():
         "lh-rhythm-mistake-notes-3-4": ["wrong_rhythm"],
         "rh-missing-notes-at-end": ["stopped_early"],
     }
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "happy-birthday",
+        "ode-to-joy",
+        "minuet-in-g",
+        "fur-elise-easy",
+        "greensleeves-fingered",
+        "prelude-in-c",
+    ],
+)
+@pytest.mark.parametrize("hand", ["left", "right"])
+def test_either_staff_of_a_score_alone(name, hand):
+    score = perceived(real(f"scores/{name}.mxl"))
+    part = [
+        Note(n.onset, n.offset, n.pitch, n.velocity) for n in score.sound.notes if n.hand == hand
+    ]
+    assessment = assess(exact(part), score)
+    assert assessment.playing_errors == 0
+    assert ("one_hand", hand) in [(found.kind, found.hand) for found in assessment.findings]
