@@ -36,6 +36,8 @@ class Note:
     id: str | None = None
     # A trill, turn or tremolo: the player may add notes around it.
     is_ornamented: bool = False
+    # From 1, the thumb, to 5.
+    finger: int | None = None
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,19 @@ class Sound:
 
 
 @dataclass(frozen=True)
+class Keyboard:
+    times: Floats
+    # (times, 4, 2) pixels: the front's low end and high end, then the back's high end and low end.
+    corners: Floats
+    # Its ends, in white keys from the middle of middle C.
+    low: float
+    high: float
+    # Until it is numbered, they may be whole octaves out.
+    is_numbered: bool = False
+    is_mirrored: bool = False
+
+
+@dataclass(frozen=True)
 class Sight:
     """Each frame's time, and a table with a row for each hand in each frame."""
 
@@ -66,6 +81,11 @@ class Sight:
     confidence: Floats
     # YOLOv3's latest word on that hand, from 0 to 1.
     wrong_shape: Floats
+    # One number for as long as one hand is followed.
+    track: Indices
+    keyboard: Keyboard | None = None
+    # Of the lightest parts of a usual frame, from 0 to 1.
+    brightness: float | None = None
 
 
 @dataclass(frozen=True)
@@ -100,12 +120,15 @@ class Finding:
     expected: int | None = None
     hand: Side | None = None
     finger: int | None = None
+    expected_finger: int | None = None
     reference_time: float | None = None
     note_id: str | None = None
     bar: str | None = None
     beat: float | None = None
     place: str = ""
     message: str = ""
+    # What it cost its measure; for music that was left out, the percentage of the piece.
+    points: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -118,6 +141,21 @@ class Measure:
 
 
 Verdict = tuple[Measure, list[Finding]]
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """One hand's own good position, and how far from straight above it was filmed, in radians."""
+
+    turn: float
+    traits: list[float]
+
+
+@dataclass(frozen=True)
+class Filming:
+    view: Literal["above", "oblique", "side"] | None
+    is_mirrored: bool
+    advice: list[str]
 
 
 @dataclass(frozen=True)
@@ -136,3 +174,9 @@ class Assessment:
     practise: list[Finding] = field(default_factory=list)
     # For each stretch played without a jump, pairs of (time in the take, time in the reference).
     passages: list[list[tuple[float, float]]] = field(default_factory=list)
+    filming: Filming | None = None
+    # The overall score is the measures under these weights, times the share that was played.
+    weights: dict[str, float] = field(default_factory=dict)
+    coverage: float = 1.0
+    # Each network that the take went through, and its weights' checksum.
+    models: dict[str, str] = field(default_factory=dict)

@@ -5,7 +5,18 @@ import importlib
 
 from ml.benchmarks.running import EVAL
 
-PARTS = ("hearing", "seeing", "assessing", "mistakes", "pitch", "scaling")
+PARTS = (
+    "hearing",
+    "seeing",
+    "tracking",
+    "posture",
+    "fingers",
+    "ghost",
+    "assessing",
+    "mistakes",
+    "pitch",
+    "scaling",
+)
 
 
 def main() -> None:

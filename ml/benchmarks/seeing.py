@@ -19,7 +19,7 @@ def measure() -> Iterator[Row]:
     sizes = [(report["width"], report["height"]) for report in runs[0].reports]
     figures = (_boxes(list(labels.values()), run, sizes) for run in runs)
     for name, target, mine, theirs in zip(
-        ("recall", "precision", "side right"), ("0.80", "0.93", ""), *figures, strict=True
+        ("recall", "precision", "side right"), ("0.95", "0.97", "0.95"), *figures, strict=True
     ):
         yield Row(f"Hands found (IoU 0.5), {name}", mine, theirs, target)
 
@@ -30,7 +30,7 @@ def measure() -> Iterator[Row]:
         "PCK@0.2 from the whole photo",
         _pck(truths, ours("hands", *files)),
         _pck(truths, peer("mediapipe_hands", files)),
-        "0.75",
+        "0.95",
     )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from ml.alignment.matching import Passage, Slot
 from ml.alignment.notes import Alignment
+from ml.judging.blame import blamed
 from ml.judging.evidence import is_demanded
 from ml.judging.spans import runs
 from ml.types import HEARD, SIDES, Finding, Note, Side, Truths
@@ -15,6 +16,7 @@ from ml.types import HEARD, SIDES, Finding, Note, Side, Truths
 SILENT_HAND_SHARE, FEWEST_NOTES = 0.25, 6
 # Music that was jumped over is a repeat if this share of its runs of chords was played elsewhere.
 REPEAT_SHARE, RUN = 0.8, 3
+LEAVING_OUT = ("one_hand", "started_late", "stopped_early", "skipped")
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,8 @@ def judge_coverage(alignment: Alignment) -> Coverage:
     for passage in alignment.passages:
         if solo := _one_hand(passage.slots):
             solos.append(solo)
-            findings.append(_over(passage, "one_hand", hand=solo.hand))
+            if any(is_demanded(slot.wanted) and solo.rests(slot.wanted) for slot in passage.slots):
+                findings.append(_over(passage, "one_hand", hand=solo.hand))
             # Without staves, the silent hand's notes may lie on either side of the split.
             slots = [
                 slot
@@ -72,11 +75,21 @@ def judge_coverage(alignment: Alignment) -> Coverage:
     if abs(alignment.shift) >= 12:
         kind = "octave_too_high" if alignment.shift > 0 else "octave_too_low"
         findings.append(replace(_over(kept[0], kind), end=float(kept[-1].take_times[-1])))
-    return Coverage(attempted, float(share), findings)
+    charges = [finding.kind in LEAVING_OUT for finding in findings]
+    return Coverage(attempted, float(share), blamed(findings, charges, score=100 * share, total=0))
 
 
 def _distinct_notes(alignment: Alignment) -> int:
-    return len({(slot.chord, slot.wanted.pitch) for slot in alignment.slots})
+    return (
+        len(
+            {
+                (slot.chord, slot.wanted.pitch)
+                for slot in alignment.slots
+                if is_demanded(slot.wanted)
+            }
+        )
+        or 1
+    )
 
 
 def _over(passage: Passage, kind: str, *, hand: Side | None = None) -> Finding:

@@ -8,6 +8,7 @@ from scipy.ndimage import median_filter
 
 from ml.alignment.matching import Passage, Slot
 from ml.alignment.notes import Alignment
+from ml.judging.blame import blamed
 from ml.judging.evidence import is_demanded
 from ml.judging.spans import runs
 from ml.types import Finding, Measure, Note, Verdict
@@ -39,12 +40,16 @@ def judge_dynamics(alignment: Alignment) -> Verdict:
     # A phone's gain control narrows the range, and a bright piano widens it.
     wanted, played = wanted - wanted.mean(), played - played.mean()
     excess = played - np.clip(played @ wanted / (wanted @ wanted), 0.6, 1.6) * wanted
+    losses, charges = (
+        np.interp(np.abs(excess), [TOLERANCE, 1.5 * FAULT], [0, 1]),
+        [0.0] * len(findings),
+    )
     for kind, sign in (("too_loud", 1), ("too_soft", -1)):
         for start, end in runs(sign * excess > FAULT, at_least=LASTING_CHORDS):
             findings.append(_finding(kind, tune[start][0], tune[end - 1][0]))
-    return Measure(
-        float(100 * np.mean(np.interp(np.abs(excess), [TOLERANCE, 1.5 * FAULT], [1, 0])))
-    ), findings
+            charges.append(losses[start:end].sum())
+    score = float(100 * (1 - losses.mean()))
+    return Measure(score), blamed(findings, charges, score=score, total=losses.sum())
 
 
 def _finding(kind: str, first: Slot, last: Slot) -> Finding:

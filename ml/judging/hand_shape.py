@@ -1,68 +1,135 @@
-"""Flat and curled fingers. They count only when they last and are seen from the side."""
+"""Faults of posture. One counts if it lasts, while that hand plays, in a view that shows it."""
+
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
-from scipy.ndimage import median_filter
+from scipy.ndimage import gaussian_filter1d, median_filter, uniform_filter1d
 
+from ml.judging import posture
+from ml.judging.blame import blamed
 from ml.judging.hands import LEAST_SECONDS, RATE, HandSeries
-from ml.judging.motion import Pairing
+from ml.judging.pairing import Pairing
 from ml.judging.spans import runs
-from ml.seeing.geometry import side_on, straightness, stretch
-from ml.types import Finding, Floats, Measure, Side, Verdict
+from ml.seeing.geometry import palm_length, side_on, upwards
+from ml.seeing.skeleton import TIPS, WRIST
+from ml.types import Baseline, Finding, Floats, Measure, Note, Side, Truths, Verdict
 
-# The camera is within 50 degrees of the row of knuckles.
-SIDE_ON = 0.64
-FLAT, CURLED = 0.96, 0.62
-# A hand that is this wide open, in lengths of the palm, has to flatten.
-WIDE_STRETCH = 1.6
-# A fault's straightness is at least this far from the teacher's at that spot.
-UNLIKE_THE_TEACHER = 0.07
-NO_TEACHER = "The reference doesn't show your teacher's hands from the side to compare with."
-# How far YOLOv3's shape class, from 0 to 1, moves those limits. The joints say far more.
-DETECTORS_SAY = 0.02
+# Radians from straight above. Nearer to it, a finger's curve and a wrist's height are guesses.
+LEAST_TURN = 0.6
+# A baseline holds only for a view that is about this near to its own, in radians.
+SAME_VIEW = 0.3
+SUSTAINED_SECONDS = 2
+# The wrist's bobbing over the fingertips, in palms: too much, and too much more than the teacher's.
+MOST_BOBBING, MORE_BOBBING = 0.1, 1.5
+# A hand is still playing this long before and after a note.
+AROUND_A_NOTE = 0.5
 FROM_THE_SIDE = (
     "Hand shape shows only from the side. "
     "Put the phone at one end of the keyboard, a little above the keys."
 )
+NOT_PLAYING = "No hand showed clearly for long enough while it was playing."
 
 
-def shape_names(points: Floats, wrong_shape: Floats) -> np.ndarray:
-    """For each hand: correct, flat_fingers or curled_fingers; None if the view can't show it."""
-    straight, doubt = straightness(points), DETECTORS_SAY * (0.5 - wrong_shape)
-    names = np.full(len(points), "correct", object)
-    names[(straight > FLAT + doubt) & (stretch(points) < WIDE_STRETCH)] = "flat_fingers"
-    names[straight < CURLED - doubt] = "curled_fingers"
-    names[side_on(points) < SIDE_ON] = None
+def judge_hand_shape(
+    hands: Mapping[Side, HandSeries],
+    pairings: Sequence[Pairing] = (),
+    *,
+    notes: Sequence[Note] | None = None,
+    baselines: Mapping[Side, Baseline] | None = None,
+) -> Verdict:
+    """`notes` are those that were played, with their hand where that is known."""
+    side_views = {side: hand for side, hand in hands.items() if hand.turn >= LEAST_TURN}
+    findings: list[Finding] = []
+    shown = 0
+    for side, hand in side_views.items():
+        if notes is not None:
+            hand = hand.part(
+                _is_playing(hand, [note for note in notes if note.hand in (side, None)])
+            )
+        if len(hand.times) >= SUSTAINED_SECONDS * RATE:
+            shown += len(hand.times)
+            teachers = _teachers(hand, [pairing for pairing in pairings if pairing.side == side])
+            findings += _faults(side, hand, teachers, (baselines or {}).get(side))
+    if not shown:
+        return Measure(reason=NOT_PLAYING if side_views else FROM_THE_SIDE), []
+    lengths = [finding.end - finding.time for finding in findings]
+    score = 100 * (1 - 0.7 * min(1, sum(lengths) * RATE / shown))
+    findings = blamed(findings, lengths, score=score, total=0)
+    return Measure(score, details={"seconds_seen": round(shown / RATE, 1)}), findings
+
+
+def baselines_of(hands: Mapping[Side, HandSeries]) -> dict[Side, Baseline]:
+    """From a take whose posture a teacher calls good."""
+    return {
+        side: Baseline(
+            round(hand.turn, 3), np.median(posture.traits(hand.points), axis=0).round(1).tolist()
+        )
+        for side, hand in hands.items()
+        if hand.turn >= LEAST_TURN
+    }
+
+
+def shapes_at_a_glance(points: Floats, wrong_shape: Floats) -> np.ndarray:
+    """For each hand by itself, with nothing to compare it to; None if the view can't show it."""
+    values = posture.traits(points)
+    names = posture.shape_names(points, values, posture.severities(values), wrong_shape)
+    names[side_on(points) < np.sin(LEAST_TURN)] = None
     return names
 
 
-def judge_hand_shape(hands: dict[Side, HandSeries], pairings: list[Pairing]) -> Verdict:
-    """Our straightness is too rough to stand alone, so it is always set beside the teacher's."""
-    findings, shown = [], 0
+def _faults(
+    side: Side, hand: HandSeries, teachers: Floats, baseline: Baseline | None
+) -> Iterator[Finding]:
+    own = (
+        np.array(baseline.traits)
+        if baseline and abs(baseline.turn - hand.turn) < SAME_VIEW
+        else None
+    )
+    values = _sustained(posture.traits(hand.points))
+    severity = posture.severities(values, own=own, teachers=teachers)
+    names = posture.shape_names(hand.points, values, severity, _sustained(hand.wrong_shape))
+    names[_bobbing(hand) > np.fmax(MOST_BOBBING, MORE_BOBBING * teachers[:, -1])] = "unstable_hand"
+    for kind in sorted(set(names) - {"correct"}):
+        ticks = np.zeros(hand.ticks[-1] + 1, np.uint8)
+        ticks[hand.ticks[names == kind]] = 1
+        for start, end in runs(median_filter(ticks, RATE) > 0, at_least=SUSTAINED_SECONDS * RATE):
+            during = hand.points[slice(*hand.ticks.searchsorted([start, end]))]
+            yield Finding(
+                kind, start / RATE, end / RATE, hand=side, finger=posture.worst_finger(kind, during)
+            )
+
+
+def _sustained(values: Floats) -> Floats:
+    return median_filter(values, round(LEAST_SECONDS * RATE), axes=0, mode="mirror")
+
+
+def _bobbing(hand: HandSeries) -> Floats:
+    points = hand.points
+    up = np.median(upwards(points), axis=0)
+    height = (
+        (points[:, WRIST] - points[:, TIPS[1:]].mean(axis=1)) @ up / _sustained(palm_length(points))
+    )
+    quick = height - gaussian_filter1d(height, RATE / 3)
+    # The median, so that one lift between phrases isn't bobbing.
+    return uniform_filter1d(_sustained(np.abs(quick)), RATE)
+
+
+def _teachers(hand: HandSeries, pairings: list[Pairing]) -> Floats:
+    """The teacher's traits, and then bobbing, at each of the pupil's moments; NaN where unseen."""
+    table = np.full((len(hand.times), len(posture.TRAITS) + 1), np.nan)
     for pairing in pairings:
-        hand, (ours, theirs) = pairing.pupil, pairing.warping.path.T
-        if not (_is_side_on(hand) and _is_side_on(pairing.teacher)):
-            continue
-        names = shape_names(hand.points, hand.wrong_shape)
-        shown += int(names.astype(bool).sum())
-        apart = np.zeros(len(names))
-        apart[ours] = straightness(hand.points)[ours] - straightness(pairing.teacher.points)[theirs]
-        for kind, sign in (("flat_fingers", 1), ("curled_fingers", -1)):
-            is_fault = (names == kind) & (sign * apart > UNLIKE_THE_TEACHER)
-            ticks = np.zeros(round(hand.times[-1] * RATE) + 1, np.uint8)
-            ticks[np.round(hand.times[is_fault] * RATE).astype(int)] = 1
-            for start, end in runs(
-                median_filter(ticks, RATE) > 0, at_least=round(LEAST_SECONDS * RATE)
-            ):
-                findings.append(Finding(kind, start / RATE, end / RATE, hand=pairing.side))
-    if shown < LEAST_SECONDS * RATE:
-        return Measure(
-            reason=NO_TEACHER if any(map(_is_side_on, hands.values())) else FROM_THE_SIDE
-        ), []
-    faulty = sum(finding.end - finding.time for finding in findings) * RATE
-    return Measure(
-        100 * max(0, 1 - 0.7 * faulty / shown), details={"seconds_seen": round(shown / RATE, 1)}
-    ), findings
+        if (teacher := pairing.teacher).turn >= LEAST_TURN:
+            ours, theirs = pairing.warping.path.T
+            places, is_there = hand.nearest(pairing.pupil.times[ours])
+            values = np.column_stack(
+                [_sustained(posture.traits(teacher.points)), _bobbing(teacher)]
+            )
+            table[places[is_there]] = values[theirs[is_there]]
+    return table
 
 
-def _is_side_on(hand: HandSeries) -> bool:
-    return bool(np.median(side_on(hand.points)) >= SIDE_ON)
+def _is_playing(hand: HandSeries, notes: list[Note]) -> Truths:
+    starts = np.sort([note.onset for note in notes]) - AROUND_A_NOTE
+    # The pedal may hold a note long after its hand has gone.
+    ends = np.sort([min(note.offset, note.onset + 2) for note in notes]) + AROUND_A_NOTE
+    return starts.searchsorted(hand.times) > ends.searchsorted(hand.times)

@@ -1,81 +1,62 @@
-"""How alike two players' hands move: DTW over joint angles."""
+"""How alike two players' hands move, and each joint's curve beside the teacher's."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from ml.alignment.dtw import Warping, similarity, warp
-from ml.alignment.matching import Passage
-from ml.judging.hands import LEAST_SECONDS, RATE, HandSeries
-from ml.seeing.geometry import joint_angles, side_on
-from ml.types import SIDES, Floats, Measure, Side
+from ml.alignment.dtw import similarity
+from ml.judging.pairing import Pairing, mean_distance
+from ml.seeing.geometry import joint_angles, pitch_angles
+from ml.types import SIDES, Floats, Measure
 
 # The distances in movement, in radians over all 19 angles, that score 100 and 0.
 SAME, UNLIKE = 0.4, 1.6
-# Depth is an estimate, so angles compare only between views that are about this near, in radians.
-MOST_TURN = 0.5
-ANOTHER_VIEW = (
-    "This was filmed from another angle than the reference. Put the phone where your teacher's was."
-)
+# Depth is an estimate, so each radian between the two cameras is allowed this much distance.
+PER_TURN = 0.2
 NOT_TOGETHER = (
     "The same hand never shows clearly at the same place in both videos. "
     "Keep both hands in the picture throughout."
 )
-
-
-@dataclass(frozen=True)
-class Pairing:
-    """One of the pupil's hands over one passage, and the teacher's at the same places."""
-
-    side: Side
-    pupil: HandSeries
-    teacher: HandSeries
-    warping: Warping
-
-
-def pair_hands(
-    pupil: dict[Side, HandSeries],
-    teacher: dict[Side, HandSeries],
-    passages: Sequence[Passage] | None,
-) -> list[Pairing]:
-    """Without `passages` there was no sound to go by."""
-    straight, crossed = (
-        [
-            pairing
-            for side, other in zip(SIDES, order, strict=True)
-            if side in pupil and other in teacher
-            for pairing in _paired(side, pupil[side], teacher[other], passages)
-        ]
-        for order in (SIDES, SIDES[::-1])
-    )
-    # A selfie camera swaps the hands. That mustn't count against the pupil.
-    is_mirrored = crossed and (not straight or _distance(crossed) < 0.8 * _distance(straight))
-    return crossed if is_mirrored else straight
+FINGER_NAMES = ("thumb", "index", "middle", "ring", "little")
+JOINT_NAMES = [
+    f"{finger} {joint}"
+    for finger in FINGER_NAMES
+    for joint in ("knuckle", "middle joint", "end joint")
+]
+MOST_POINTS = 900
 
 
 def judge_motion(pairings: list[Pairing]) -> Measure:
     if not pairings:
         return Measure(reason=NOT_TOGETHER)
-    distance = _distance(pairings)
+    distance = mean_distance(pairings)
+    apart = float(np.concatenate([_movement_apart(pairing) for pairing in pairings]).mean())
     details: dict[str, object] = {
         "distance": round(distance, 4),
         "similarity": round(similarity(distance), 4),
+        "movement_distance": round(apart, 4),
+        "joints": {
+            side: _spreads(ours, theirs) for side, (_, ours, theirs) in _curves(pairings).items()
+        },
     }
-    if not (comparable := list(filter(_is_filmed_alike, pairings))):
-        return Measure(reason=ANOTHER_VIEW, details=details)
-    apart = float(np.concatenate([_movement_apart(pairing) for pairing in comparable]).mean())
-    return Measure(
-        float(np.interp(apart, [SAME, UNLIKE], [100, 0])),
-        details=details | {"movement_distance": round(apart, 4)},
-    )
+    return Measure(float(np.interp(apart, [SAME, UNLIKE], [100, 0])), details=details)
 
 
-def _is_filmed_alike(pairing: Pairing) -> bool:
-    ours, theirs = (
-        np.median(np.arcsin(side_on(hand.points))) for hand in (pairing.pupil, pairing.teacher)
-    )
-    return bool(abs(ours - theirs) < MOST_TURN)
+def joint_curves(pairings: list[Pairing]) -> dict[str, Any]:
+    """For each hand, the take's times, and each joint's pitch angle in both recordings."""
+    report = {}
+    for side, (times, ours, theirs) in _curves(pairings).items():
+        some = slice(None, None, 1 + len(times) // MOST_POINTS)
+        report[side] = {
+            "times": times[some].round(2).tolist(),
+            "joints": {
+                name: {"take": take.round(1).tolist(), "reference": reference.round(1).tolist()}
+                for name, take, reference in zip(
+                    JOINT_NAMES, ours[some].T, theirs[some].T, strict=True
+                )
+            },
+        }
+    return report
 
 
 def _movement_apart(pairing: Pairing) -> Floats:
@@ -84,35 +65,38 @@ def _movement_apart(pairing: Pairing) -> Floats:
     differences = (
         joint_angles(pairing.pupil.points)[ours] - joint_angles(pairing.teacher.points)[theirs]
     )
-    return np.linalg.norm(differences - np.median(differences, axis=0), axis=1)
+    apart = np.linalg.norm(differences - np.median(differences, axis=0), axis=1)
+    return (apart - PER_TURN * abs(pairing.pupil.turn - pairing.teacher.turn)).clip(0)
 
 
-def _distance(pairings: list[Pairing]) -> float:
-    return sum(pairing.warping.cost for pairing in pairings) / sum(
-        len(pairing.warping.path) for pairing in pairings
-    )
-
-
-def _paired(
-    side: Side, pupil: HandSeries, teacher: HandSeries, passages: Sequence[Passage] | None
-) -> Iterator[Pairing]:
-    if passages is None:
-        yield Pairing(
-            side, pupil, teacher, warp(joint_angles(pupil.points), joint_angles(teacher.points))
-        )
-    for passage in passages or ():
-        ours, theirs = _during(pupil, passage.take_times), _during(teacher, passage.reference_times)
-        ours = ours.part(teacher.nearest(passage.to_reference(ours.times))[1])
-        theirs = theirs.part(pupil.nearest(passage.to_take(theirs.times))[1])
-        if min(len(ours.times), len(theirs.times)) >= LEAST_SECONDS * RATE:
-            guide = theirs.nearest(passage.to_reference(ours.times))[0].astype(float)
-            yield Pairing(
-                side,
-                ours,
-                theirs,
-                warp(joint_angles(ours.points), joint_angles(theirs.points), guide=guide),
+def _curves(pairings: list[Pairing]) -> dict[str, tuple[Floats, ...]]:
+    """Times, and (times, 15) degrees of each player."""
+    parts: dict[str, list[tuple[Floats, ...]]] = {side: [] for side in SIDES}
+    for pairing in pairings:
+        ours, theirs = pairing.warping.path.T
+        angles = [
+            np.degrees(pitch_angles(hand.points, looks_left=hand.looks_left)).reshape(
+                len(hand.times), -1
             )
+            for hand in (pairing.pupil, pairing.teacher)
+        ]
+        beside = theirs[np.unique(ours, return_index=True)[1]]
+        parts[pairing.side].append((pairing.pupil.times, angles[0], angles[1][beside]))
+    return {
+        side: tuple(map(np.concatenate, zip(*some, strict=True)))
+        for side, some in parts.items()
+        if some
+    }
 
 
-def _during(hand: HandSeries, times: Floats) -> HandSeries:
-    return hand.part(np.arange(*hand.times.searchsorted(times[[0, -1]])))
+def _spreads(ours: Floats, theirs: Floats) -> dict[str, dict[str, dict[str, float]]]:
+    return {
+        name: {
+            who: {
+                "deviation": round(float(curve.std()), 1),
+                "range": round(float(np.ptp(curve)), 1),
+            }
+            for who, curve in (("take", take), ("reference", reference))
+        }
+        for name, take, reference in zip(JOINT_NAMES, ours.T, theirs.T, strict=True)
+    }

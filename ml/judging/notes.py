@@ -8,6 +8,7 @@ import numpy as np
 from ml.alignment.chords import between
 from ml.alignment.matching import Passage, Slot
 from ml.alignment.notes import Alignment
+from ml.judging.blame import blamed
 from ml.judging.evidence import TO_CALL_WRONG, Evidence, is_demanded
 from ml.types import Finding, Measure, Note, Sound, Verdict
 
@@ -24,14 +25,21 @@ def judge_notes(alignment: Alignment, take: Sound, reference: Sound) -> Verdict:
     findings: list[Finding] = []
     # The last try at each place is the one that counts.
     costs: dict[tuple[int, int], float] = {}
+    last_tries: dict[tuple[int, int], Finding | None] = {}
     for passage in alignment.passages:
         mistakes, extras = _mistakes(Evidence(passage, take, reference, shift=alignment.shift))
         findings += [*mistakes.values(), *extras]
         for slot in passage.slots:
             if slot.played or slot in mistakes:
                 costs[slot.chord, slot.wanted.pitch] = _cost(slot, mistakes.get(slot), alignment)
+                last_tries[slot.chord, slot.wanted.pitch] = mistakes.get(slot)
     added = COSTS["extra_note"] * sum(finding.kind == "extra_note" for finding in findings)
     score = 100 * max(0, 1 - (sum(costs.values()) + added) / max(1, len(costs))) ** STEEPNESS
+    charged = {finding: costs[place] for place, finding in last_tries.items() if finding}
+    charges = [
+        charged.get(found, COSTS["extra_note"] * (found.kind == "extra_note")) for found in findings
+    ]
+    findings = blamed(findings, charges, score=score, total=0)
     if abs(alignment.shift) == 1:
         # The piano is out of tune, so name the keys that were pressed and not the pitches heard.
         findings = [_lowered(finding, alignment.shift) for finding in findings]

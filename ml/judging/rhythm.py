@@ -9,6 +9,7 @@ from scipy.ndimage import median_filter
 
 from ml.alignment.matching import Passage
 from ml.alignment.notes import Alignment
+from ml.judging.blame import blamed
 from ml.judging.pulse import Pulse
 from ml.judging.spans import runs
 from ml.types import HEARD, Finding, Measure, Truths, Verdict
@@ -24,14 +25,15 @@ DRIFT_RATIO, DRIFT_STEPS = 1.3, 10
 CLOSING_STEPS = 4
 APART_SECONDS, APART_CHORDS = 0.1, 5
 # Another speed throughout is worth a word from this ratio on, and costs nothing.
-OTHER_SPEED = 1.6
+OTHER_SPEED, OFF_TARGET = 1.6, 1.2
 # A step within this log-ratio of its length is steady.
 STEADY = 0.15
 # Unevenness up to this log-ratio is expression. Beyond it, and for each stop, the score decays.
 FREEDOM, UNEVENNESS_COST, STOP_COST = 0.04, 3.0, 4.0
+TIMED = ("hesitation", "wrong_rhythm", "rushing", "dragging")
 
 
-def judge_rhythm(alignment: Alignment) -> Verdict:
+def judge_rhythm(alignment: Alignment, *, wanted_speed: float = 1.0) -> Verdict:
     pulses = [pulse for passage in alignment.passages if (pulse := Pulse.of(passage))]
     if not pulses:
         return Measure(reason=TOO_FEW_NOTES), []
@@ -46,13 +48,22 @@ def judge_rhythm(alignment: Alignment) -> Verdict:
         errors.append(np.where(is_closing & (pulse.error > 0), 0, pulse.error))
     for passage in alignment.passages:
         findings += _hands_apart(passage)
-    if abs(np.log(usual_pace)) > np.log(OTHER_SPEED):
-        kind = "slow_tempo" if usual_pace > 1 else "fast_tempo"
+    if abs(np.log(usual_pace * wanted_speed)) > np.log(
+        OTHER_SPEED if wanted_speed == 1 else OFF_TARGET
+    ):
+        kind = "slow_tempo" if usual_pace * wanted_speed > 1 else "fast_tempo"
         findings.append(replace(_finding(kind, pulses[0], 0, -1), end=float(pulses[-1].times[-1])))
     error = np.abs(np.concatenate(errors))
-    unevenness = float(np.mean((error - FREEDOM).clip(0, 1)))
+    costs = UNEVENNESS_COST * (error - FREEDOM).clip(0, 1)
     stops = len(alignment.passages) - 1 + sum(finding.kind == "hesitation" for finding in findings)
-    score = 100 * np.exp(-UNEVENNESS_COST * unevenness - STOP_COST * stops / len(error))
+    total = costs.sum() + STOP_COST * stops
+    score = float(100 * np.exp(-total / len(error)))
+    starts = np.concatenate([pulse.times[:-1] for pulse in pulses])
+    charges = [
+        costs[slice(*starts.searchsorted([found.time, found.end]))].sum() * (found.kind in TIMED)
+        + STOP_COST * (found.kind == "hesitation")
+        for found in findings
+    ]
     details = {
         "speed": round(1 / usual_pace, 3),
         "steadiness": round(float(np.mean(error < STEADY)), 3),
@@ -62,7 +73,7 @@ def judge_rhythm(alignment: Alignment) -> Verdict:
             for time, pace in zip(pulse.times[1:].tolist(), pulse.pace.tolist(), strict=True)
         ],
     }
-    return Measure(float(score), details=details), findings
+    return Measure(score, details=details), blamed(findings, charges, score=score, total=total)
 
 
 def _finding(kind: str, pulse: Pulse, start: int, end: int) -> Finding:

@@ -52,10 +52,8 @@ KINDS = {
         "You slowed down here.",
         "Try the whole piece at the speed you can play this part.",
     ),
-    "slow_tempo": Kind(
-        "practice", 0, "You took it much slower than the reference. That is good practice."
-    ),
-    "fast_tempo": Kind("practice", 0, "You took it much faster than the reference."),
+    "slow_tempo": Kind("practice", 0, "You took it slower than it goes. That is good practice."),
+    "fast_tempo": Kind("practice", 0, "You took it faster than it goes."),
     "hands_apart": Kind(
         "rhythm", 2, "Your hands didn't land together.", "Go slowly, and drop both hands at once."
     ),
@@ -84,6 +82,55 @@ KINDS = {
         "Your {hand} hand's fingers were curled tight.",
         "Open them a little, and play on the pads.",
     ),
+    "collapsed_knuckles": Kind(
+        "hand_shape",
+        3.5,
+        "Your {hand} hand's big knuckles caved in.",
+        "Keep them the highest part of your hand, like a bridge.",
+    ),
+    "collapsed_palm": Kind(
+        "hand_shape",
+        3.5,
+        "Your {hand} palm sank towards the keys.",
+        "Leave room for a mouse under your hand.",
+    ),
+    "dropped_wrist": Kind(
+        "hand_shape",
+        3.5,
+        "Your {hand} wrist dropped.",
+        "Float it level with your knuckles. Is your seat high enough?",
+    ),
+    "raised_wrist": Kind(
+        "hand_shape",
+        3.5,
+        "Your {hand} wrist was high.",
+        "Let it sink level with your knuckles, and drop your shoulders.",
+    ),
+    "unstable_hand": Kind(
+        "hand_shape",
+        3,
+        "Your {hand} wrist bobbed up and down.",
+        "Let the fingers do the work, as if a coin lay on your hand.",
+    ),
+    "wrong_hand_shape": Kind(
+        "hand_shape",
+        2,
+        "Your {hand} hand lost its round shape.",
+        "Rest it on your knee, and bring that shape to the keys.",
+    ),
+    "wrong_fingering": Kind(
+        "fingering",
+        1,
+        "You played {pitch} with {hand} finger {finger} instead of {expected_finger}.",
+        "Say the finger numbers aloud as you play it slowly.",
+    ),
+    "sideways_stroke": Kind(
+        "fingering",
+        2.5,
+        "Your {hand} hand's fingers swept sideways across the keys.",
+        "Put each finger over its key first, then press straight down.",
+    ),
+    "third_hand": Kind("practice", 0, "Somebody else's hand was at the keys. We didn't judge it."),
     "went_back": Kind(
         "practice", 1.5, "You went back to {place}.", "Practise from there until it runs on."
     ),
@@ -125,8 +172,8 @@ def note_name(pitch: int) -> str:
 
 def worded(finding: Finding) -> Finding:
     pitch, expected = (note_name(key or 0) for key in (finding.pitch, finding.expected))
-    message = KINDS[finding.kind].what.format(
-        pitch=pitch, expected=expected, hand=finding.hand, place=finding.place
+    message = KINDS[finding.kind].what.format_map(
+        vars(finding) | {"pitch": pitch, "expected": expected}
     )
     return replace(finding, message=message)
 

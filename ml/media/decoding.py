@@ -111,6 +111,15 @@ class Recording:
         wanted = np.concatenate(runs)[round((start - first) * rate) :][:length]
         return np.pad(wanted, (0, length - len(wanted)))
 
+    def frame_at(self, time: float) -> Frame:
+        """The first that starts at about that time or later, or else the last."""
+        assert self.video
+        self.container.seek(round((self.start + time) * av.time_base))
+        for frame in self.container.decode(self.video):
+            if (frame.time or 0) - self.start >= time - JITTER_SECONDS:
+                break
+        return self._upright(frame, time)
+
     def packets(self) -> Iterator[av.Packet]:
         """Raises at the end if the file stopped before its time."""
         is_cut = False

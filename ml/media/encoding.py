@@ -1,6 +1,7 @@
 """Writes MP4 files that every browser plays, with none of the source's tags."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
@@ -9,7 +10,7 @@ import av
 import numpy as np
 
 from ml.media.decoding import Frame, Recording, open_recording
-from ml.types import Float32
+from ml.types import Float32, UnusableFileError
 
 SAMPLE_RATE = 48_000
 FPS = 30
@@ -26,6 +27,39 @@ def write_playable_copy(source: Path, target: Path) -> None:
             write_mp4(
                 target, parts, has_video=bool(recording.video), has_sound=bool(recording.audio)
             )
+
+
+def write_part(source: Path, target: Path, *, start: float, end: float) -> None:
+    """Those seconds of a recording, as one that begins with them."""
+
+    def kept(recording: Recording) -> Iterator[Frame | Float32]:
+        heard = 0
+        for part in recording.read(fps=FPS, sample_rate=SAMPLE_RATE):
+            if not isinstance(part, Frame):
+                first, last = (max(0, round(time * SAMPLE_RATE) - heard) for time in (start, end))
+                heard += len(part)
+                yield part[first:last]
+            elif start <= part.time < end:
+                yield replace(part, time=part.time - start)
+
+    with open_recording(source) as recording:
+        has_video, has_sound = bool(recording.video), bool(recording.audio)
+        write_mp4(target, kept(recording), has_video=has_video, has_sound=has_sound)
+
+
+def write_voice(source: Path, target: Path, *, most_seconds: int) -> None:
+    """The sound alone."""
+
+    def kept(recording: Recording) -> Iterator[Frame | Float32]:
+        for part in recording.read(fps=None, sample_rate=SAMPLE_RATE):
+            if max(recording.duration, recording.declared_duration) > most_seconds:
+                raise UnusableFileError(f"This is longer than the limit of {most_seconds} seconds.")
+            yield part
+
+    with open_recording(source) as recording:
+        if not recording.audio:
+            raise UnusableFileError("This file has no sound track.")
+        write_mp4(target, kept(recording), has_video=False)
 
 
 def write_mp4(

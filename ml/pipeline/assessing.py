@@ -1,32 +1,23 @@
 """A take's Performance against a reference's, to an Assessment."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from ml.alignment.matching import Passage
 from ml.alignment.notes import Alignment, align
 from ml.judging.coverage import judge_coverage
 from ml.judging.dynamics import judge_dynamics
 from ml.judging.evidence import has_piano
-from ml.judging.hand_shape import judge_hand_shape
-from ml.judging.hands import players_hands
-from ml.judging.motion import judge_motion, pair_hands
+from ml.judging.filming import judge_filming
+from ml.judging.hands import third_hands
 from ml.judging.notes import judge_notes
 from ml.judging.places import placed
 from ml.judging.rhythm import judge_rhythm
 from ml.judging.wording import KINDS, worded, worth_practising
+from ml.pipeline.briefs import WEIGHTS, Brief, beats_a_minute
+from ml.pipeline.watching import judge_by_sight
 from ml.types import Assessment, Finding, Measure, Performance, Verdict
 
-WEIGHTS = {
-    "notes": 0.45,
-    "rhythm": 0.3,
-    "dynamics": 0.05,
-    "motion": 0.1,
-    "hand_shape": 0.1,
-    "fingering": 0,
-}
 HEARD_MEASURES = ("notes", "rhythm", "dynamics")
 
 ANOTHER_PIECE = (
@@ -37,45 +28,58 @@ NO_PIANO = (
 )
 NO_SOUND = "This recording has no sound. Check that the microphone is on and not covered."
 NO_REFERENCE_NOTES = "No piano was heard in the reference, so there are no notes to compare with."
-NO_PICTURE = "This recording has no moving picture. Film your hands to have them judged."
-NO_HANDS = (
-    "No hand showed clearly for long enough. Film with both hands in the picture, in good light."
-)
-NO_TEACHERS_HANDS = (
-    "The reference doesn't show the teacher's hands clearly, so there is nothing to compare with."
-)
-NO_FINGERING = "Toccata doesn't judge fingering yet."
+NOTHING_COUNTS = "None of the measures that count for this work could be judged."
 HANDS_ONLY = "Only the hands were judged, so there is no overall score."
 
 
-def assess(take: Performance, reference: Performance) -> Assessment:
+def assess(take: Performance, reference: Performance, brief: Brief | None = None) -> Assessment:
+    brief = brief or Brief()
+    assessment = _assessed(take, brief.asked_of(reference), brief)
+    is_film = take.sight and len(take.sight.times) > 1
+    filming = judge_filming(take.sight) if take.sight and is_film else None
+    return replace(assessment, filming=filming, models=take.models)
+
+
+def _assessed(take: Performance, reference: Performance, brief: Brief) -> Assessment:
     if not take.sound or take.sound.is_silent:
-        return _by_sight(take, reference, NO_SOUND)
+        return _by_sight(take, reference, brief, NO_SOUND)
     if not (reference.sound and has_piano(reference.sound)):
-        return _by_sight(take, reference, NO_REFERENCE_NOTES)
+        return _by_sight(take, reference, brief, NO_REFERENCE_NOTES)
     # A tune that is found is a piano, however doubtful its single notes were.
     alignment = align(take.sound, reference.sound) if take.sound.heard else None
     if not alignment:
         reason = ANOTHER_PIECE if has_piano(take.sound) else NO_PIANO
         return Assessment(None, reason, dict.fromkeys(WEIGHTS, Measure(reason=reason)))
     coverage = judge_coverage(alignment)
+    tempo = beats_a_minute(reference)
+    speed = brief.tempo / tempo if brief.tempo and tempo else 1.0
     verdicts = {
         "notes": judge_notes(coverage.alignment, take.sound, reference.sound),
-        "rhythm": judge_rhythm(coverage.alignment),
+        "rhythm": judge_rhythm(coverage.alignment, wanted_speed=speed),
         "dynamics": judge_dynamics(coverage.alignment),
-    } | _seen(take, reference, alignment.passages)
-    assessment = _summed(verdicts, coverage.findings, take, reference, alignment)
+    } | judge_by_sight(take, reference, coverage.alignment, brief.baselines)
+    assessment = _summed(verdicts, coverage.findings, take, reference, alignment, brief)
     if coverage.share < 0.97 and assessment.overall is not None:
         reason = f"This take has {coverage.share:.0%} of the piece in it, and is scored on that."
         return replace(
-            assessment, overall=round(assessment.overall * coverage.share, 1), reason=reason
+            assessment,
+            overall=round(assessment.overall * coverage.share, 1),
+            reason=reason,
+            coverage=round(coverage.share, 4),
         )
     return assessment
 
 
-def _by_sight(take: Performance, reference: Performance, why: str) -> Assessment:
+def _by_sight(take: Performance, reference: Performance, brief: Brief, why: str) -> Assessment:
     unheard: dict[str, Verdict] = {name: (Measure(reason=why), []) for name in HEARD_MEASURES}
-    assessment = _summed(unheard | _seen(take, reference, None), [], take, reference, None)
+    assessment = _summed(
+        unheard | judge_by_sight(take, reference, None, brief.baselines),
+        [],
+        take,
+        reference,
+        None,
+        brief,
+    )
     # Hands alone can't show that it is this piece, or that any key went down.
     return replace(
         assessment,
@@ -84,42 +88,21 @@ def _by_sight(take: Performance, reference: Performance, why: str) -> Assessment
     )
 
 
-def _seen(
-    take: Performance, reference: Performance, passages: Sequence[Passage] | None
-) -> dict[str, Verdict]:
-    verdicts: dict[str, Verdict]
-    if hands := players_hands(take.sight) if take.sight else {}:
-        teachers = players_hands(reference.sight) if reference.sight else {}
-        pairings = pair_hands(hands, teachers, passages)
-        motion = judge_motion(pairings) if teachers else Measure(reason=NO_TEACHERS_HANDS)
-        verdicts = {
-            "motion": (motion, []),
-            "hand_shape": judge_hand_shape(hands, pairings),
-        }
-    else:
-        unseen = Measure(
-            reason=NO_HANDS if take.sight and len(take.sight.times) > 1 else NO_PICTURE
-        )
-        verdicts = {"motion": (unseen, []), "hand_shape": (unseen, [])}
-    return verdicts | {"fingering": (Measure(reason=NO_FINGERING), [])}
-
-
 def _summed(
     verdicts: dict[str, Verdict],
     more: list[Finding],
     take: Performance,
     reference: Performance,
     alignment: Alignment | None,
+    brief: Brief,
 ) -> Assessment:
     scores = {
         name: measure.score for name, (measure, _) in verdicts.items() if measure.score is not None
     }
-    overall = (
-        np.average(list(scores.values()), weights=[WEIGHTS[name] for name in scores])
-        if scores
-        else None
-    )
+    weights = [brief.weights[name] for name in scores]
+    overall = np.average(list(scores.values()), weights=weights) if any(weights) else None
     found = [finding for _, some in verdicts.values() for finding in some] + more
+    found += third_hands(take.sight) if take.sight else []
     findings = [
         _finished(finding, take, reference, alignment)
         for finding in sorted(found, key=lambda finding: finding.time)
@@ -127,12 +110,17 @@ def _summed(
     groups = [KINDS[finding.kind].group for finding in findings]
     return Assessment(
         overall=None if overall is None else round(float(overall), 1),
-        reason=None,
+        reason=NOTHING_COUNTS if scores and overall is None else None,
         measures={
             name: replace(measure, score=measure.score and round(measure.score, 1))
             for name, (measure, _) in verdicts.items()
         },
         findings=findings,
+        weights={
+            name: round(brief.weights[name] / sum(weights), 6)
+            for name in scores
+            if brief.weights[name]
+        },
         playing_errors=groups.count("notes") if "notes" in scores else None,
         hand_shape_errors=groups.count("hand_shape") if "hand_shape" in scores else None,
         tuning_cents=_tuning(take, alignment),

@@ -11,7 +11,7 @@ from ml.media.decoding import Frame, open_recording
 from ml.media.encoding import SAMPLE_RATE, write_mp4
 from ml.pipeline.perceiving import JUDGING_FPS
 from ml.seeing.skeleton import CHAINS
-from ml.types import Finding, Sight
+from ml.types import Finding, Floats, Sight, Truths, UInt8
 
 COLOURS = {True: (56, 189, 248), False: (251, 191, 36)}
 CAPTION_SECONDS = 1.2
@@ -26,25 +26,23 @@ def write_overlay(take: Path, target: Path, *, sight: Sight, findings: Sequence[
         write_mp4(target, drawn, has_sound=bool(recording.audio))
 
 
+def draw_hands(picture: UInt8, hands: Floats, are_left: Truths) -> None:
+    thickness = max(1, round(min(picture.shape[:2]) / 200))
+    for points, is_left in zip(hands.round().astype(np.int32), are_left.tolist(), strict=True):
+        cv2.polylines(
+            picture, list(points[CHAINS]), False, COLOURS[is_left], thickness, cv2.LINE_AA
+        )
+        for point in points.tolist():
+            cv2.circle(picture, point, thickness, (255, 255, 255), -1, cv2.LINE_AA)
+
+
 def _drawn(frame: Frame, sight: Sight, findings: Sequence[Finding]) -> Frame:
     picture = frame.picture.copy()
     height, width = picture.shape[:2]
     number = sight.times.searchsorted(frame.time)
-    thickness = max(1, round(min(width, height) / 300))
-    for row in range(*sight.frame.searchsorted([number, number + 1])):
-        points = np.round(
-            sight.points[row, :, :2] * [width / sight.width, height / sight.height]
-        ).astype(np.int32)
-        cv2.polylines(
-            picture,
-            list(points[CHAINS]),
-            False,
-            COLOURS[bool(sight.is_left[row])],
-            thickness,
-            cv2.LINE_AA,
-        )
-        for point in points.tolist():
-            cv2.circle(picture, point, thickness, (255, 255, 255), -1, cv2.LINE_AA)
+    rows = slice(*sight.frame.searchsorted([number, number + 1]))
+    scale = [width / sight.width, height / sight.height]
+    draw_hands(picture, sight.points[rows, :, :2] * scale, sight.is_left[rows])
     showing = [
         finding
         for finding in findings

@@ -7,6 +7,7 @@ from ml.hearing.notes import Listener
 from ml.hearing.spectrum import SAMPLE_RATE
 from ml.media.decoding import Frame, open_recording
 from ml.scores.files import read_score, score_kind
+from ml.seeing.numbering import numbered
 from ml.seeing.tracking import HandTracker
 from ml.types import Performance, UnusableFileError
 from ml.weights.runner import network
@@ -18,7 +19,6 @@ def perceive(
     path: Path,
     *,
     fps: float | None = JUDGING_FPS,
-    hear: bool = True,
     progress: Callable[[float], None] = lambda share: None,
 ) -> Performance:
     """With `fps` None the picture isn't looked at. `progress` is told the share that is done."""
@@ -26,7 +26,7 @@ def perceive(
         return read_score(path)
     listener, tracker, heard = Listener(), HandTracker(), 0.0
     with open_recording(path) as recording:
-        for part in recording.read(fps=fps, sample_rate=SAMPLE_RATE if hear else None):
+        for part in recording.read(fps=fps, sample_rate=SAMPLE_RATE):
             if isinstance(part, Frame):
                 tracker.see(part)
             else:
@@ -35,6 +35,8 @@ def perceive(
             if recording.declared_duration:
                 progress(min(1, recording.duration / recording.declared_duration))
     sound, sight = listener.finish(), tracker.finish()
+    if sight:
+        sight = numbered(sight, sound.heard if sound else ())
     used = ["notes"] * bool(sound) + ["detector", "keypoints"] * bool(sight)
     models = {name: network(name).version for name in used}
     return Performance(max(recording.duration, heard), sound, sight, models=models)

@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ml.judging.hand_shape import shape_names
+from ml.judging.filming import judge_filming
+from ml.judging.hand_shape import shapes_at_a_glance
 from ml.judging.hands import shows_clearly
+from ml.seeing.keys import white_key_at
 from ml.seeing.skeleton import CHAINS, JOINTS, box_in_picture
-from ml.types import Assessment, Performance, Sight, Sound
+from ml.types import Assessment, Keyboard, Performance, Sight, Sound
 
 
 def notes_report(sound: Sound) -> dict[str, Any]:
@@ -26,19 +28,35 @@ def hands_report(sight: Sight) -> dict[str, Any]:
         box_in_picture(points, sight.width, sight.height).round(1),
         points[..., :2].round(1),
     )
-    shapes = shape_names(points, sight.wrong_shape)
+    shapes = shapes_at_a_glance(points, sight.wrong_shape)
     shapes[~shows_clearly(sight)] = None
     for row, frame in enumerate(sight.frame):
         frames[frame]["hands"].append(
             {
                 "side": "left" if sight.is_left[row] else "right",
+                "track": int(sight.track[row]),
                 "box": boxes[row].tolist(),
                 "points": flat[row].tolist(),
                 "confidence": round(float(sight.confidence[row]), 3),
                 "shape": shapes[row],
             }
         )
-    return {"width": sight.width, "height": sight.height, "frames": frames}
+    return {
+        "width": sight.width,
+        "height": sight.height,
+        "filming": asdict(judge_filming(sight)),
+        "keyboard": sight.keyboard and _keyboard_report(sight.keyboard),
+        "frames": frames,
+    }
+
+
+def _keyboard_report(keyboard: Keyboard) -> dict[str, Any]:
+    is_numbered = keyboard.is_numbered
+    return {
+        "corners": np.median(keyboard.corners, axis=0).round(1).tolist(),
+        "lowest": white_key_at(keyboard.low + 0.5) if is_numbered else None,
+        "highest": white_key_at(keyboard.high - 0.5) if is_numbered else None,
+    }
 
 
 def drawing_report(sight: Sight) -> dict[str, Any]:

@@ -32,6 +32,7 @@ class Marks:
     is_ornamented: bool
     is_staccato: bool
     is_cue: bool
+    finger: int | None
 
 
 def read_musicxml(path: Path) -> Performance:
@@ -73,12 +74,17 @@ def _marks(root: etree._Element) -> Iterator[tuple[str, Marks]]:
             else:
                 is_ornamented = element.find("notations/ornaments/*") is not None
                 is_staccato = bool(element.xpath(".//staccato | .//staccatissimo"))
+                is_cue = element.find("cue") is not None
                 yield (
                     element.get("id"),
-                    Marks(
-                        transposition, is_ornamented, is_staccato, element.find("cue") is not None
-                    ),
+                    Marks(transposition, is_ornamented, is_staccato, is_cue, _finger(element)),
                 )
+
+
+def _finger(note: etree._Element) -> int | None:
+    """Several numbers are a choice, a change on the key, or a whole chord's: none is demanded."""
+    written = [text.strip() for text in note.xpath("notations/technical/fingering/text()")]
+    return int(written[0]) if len(written) == 1 and written[0] in set("12345") else None
 
 
 def _unfolded_parts(root: etree._Element) -> list[score.Part]:
@@ -161,6 +167,7 @@ def _notes(
             written=round(float(start), 6),
             id=note.id,
             is_ornamented=mark.is_ornamented,
+            finger=mark.finger,
         )
 
 

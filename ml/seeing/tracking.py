@@ -1,15 +1,20 @@
 """Detect, then track: while a hand is held, its last joints give its next crop."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import count
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
 from ml.media.decoding import Frame
 from ml.seeing.crops import MARGIN, Crop
-from ml.seeing.detector import Detection, are_same_hand, detect_hands
+from ml.seeing.detector import Detection, detect_hands
+from ml.seeing.false_hands import is_on, real_hands
+from ml.seeing.keyboard_tracking import KeyboardTracker
 from ml.seeing.keypoints import find_joints
-from ml.seeing.skeleton import FLESH, JOINTS, box_in_picture, hand_box, overlaps
-from ml.types import Floats, Indices, Sight, UInt8
+from ml.seeing.skeleton import FLESH, JOINTS, box_in_picture, overlaps
+from ml.seeing.tracks import Track
+from ml.types import Floats, Indices, Sight, Truths, UInt8
 
 # Seconds between searches: with a hand missing, and with both in hold.
 SEARCH_SECONDS, CHECK_SECONDS = 0.25, 1.0
@@ -21,67 +26,62 @@ TO_HOLD = 0.2
 # A track that fits its detection worse than this may have slid, so the hand is looked at afresh.
 GOOD_FIT = 0.55
 MOST_UNCONFIRMED_SEARCHES = 2
-SIDE_MEMORY = 0.9
 # Two hands are taken for a left and a right unless both are surer of their side than this.
 SURE_OF_SIDE = 3.0
-SMALLEST_PIXELS = 8
-
-
-@dataclass
-class Track:
-    points: Floats
-    confidence: float
-    leftness: float
-    wrong_shape: float
-    is_left: bool
-    unconfirmed_searches: int = 0
-
-    def confirm(self, found: Detection, *, is_third: bool) -> None:
-        if found.confidence * self.confidence > (TO_START_ANOTHER if is_third else TO_START):
-            self.unconfirmed_searches = 0
-        self.wrong_shape = (self.wrong_shape + found.wrong_shape) / 2
-        self.weigh_side(found.leftness)
-
-    def weigh_side(self, leftness: float) -> None:
-        self.leftness += (1 - SIDE_MEMORY) * (leftness - self.leftness)
+# How far one detection moves a track's side and shape.
+DETECTIONS_SAY = 0.1, 0.5
+# Afterwards, a hand's side is what most of this many of its frames around it say.
+SIDE_VOTES = 91
 
 
 class HandTracker:
     def __init__(self) -> None:
         self._tracks: list[Track] = []
+        self._keyboard = KeyboardTracker()
+        self._numbers = count()
         self._searched_at = -np.inf
         self._size = (0, 0)
         self._times: list[float] = []
-        self._rows: list[tuple[int, bool, float, float]] = []
+        self._rows: list[tuple[int, int, bool, float, float]] = []
         self._points: list[Floats] = []
+        self._brightness: list[float] = []
 
     def see(self, frame: Frame) -> None:
+        self._keyboard.see(frame)
         held = len(self._tracks)
-        self._follow(frame.picture)
+        if held:
+            self._follow(frame.picture, max(frame.time - self._times[-1], 1e-3))
         wait = CHECK_SECONDS if len(self._tracks) >= 2 else SEARCH_SECONDS
         if len(self._tracks) < held or frame.time - self._searched_at >= wait:
             self._searched_at = frame.time
             self._search(frame.picture)
+            self._brightness.append(float(np.percentile(frame.picture[::16, ::16], 98)) / 255)
         self._settle_sides()
         self._record(frame)
 
     def finish(self) -> Sight | None:
         if not self._times:
             return None
-        frame, is_left, confidence, wrong_shape = np.array(self._rows).reshape(-1, 4).T
-        points = np.array(self._points, np.float32).reshape(-1, JOINTS, 3)
-        times = np.array(self._times)
+        frame, track, is_left, confidence, wrong_shape = np.array(self._rows).reshape(-1, 5).T
         return Sight(
-            *self._size, times, frame.astype(np.intp), is_left > 0, points, confidence, wrong_shape
+            *self._size,
+            times=np.array(self._times),
+            frame=frame.astype(np.intp),
+            is_left=_voted(is_left, track),
+            points=np.array(self._points, np.float32).reshape(-1, JOINTS, 3),
+            confidence=confidence,
+            wrong_shape=wrong_shape,
+            track=track.astype(np.intp),
+            keyboard=self._keyboard.finish(),
+            brightness=float(np.median(self._brightness)),
         )
 
-    def _follow(self, picture: UInt8) -> None:
-        crops = [Crop.around(track.points, mirrored=track.is_left) for track in self._tracks]
+    def _follow(self, picture: UInt8, seconds: float) -> None:
+        crops = [track.next_crop(seconds) for track in self._tracks]
         for track, joints in zip(self._tracks, find_joints(picture, crops), strict=True):
-            track.points, track.confidence = joints.points, joints.confidence
-            track.weigh_side(joints.leftness)
+            track.move_to(joints, seconds)
         held = [track for track in self._tracks if track.confidence > TO_HOLD]
-        self._tracks = _distinct(held, picture)
+        self._tracks = real_hands(held, picture, self._keyboard.latest)
 
     def _search(self, picture: UInt8) -> None:
         detections = detect_hands(picture)[:MOST_CANDIDATES]
@@ -90,7 +90,7 @@ class HandTracker:
             fits = overlaps(box, np.array([found.box for found in detections]).reshape(-1, 4))[0]
             track.unconfirmed_searches += 1
             if fits.max(initial=0) > GOOD_FIT / 2:
-                track.confirm(detections[fits.argmax()], is_third=rank >= 2)
+                _confirm(track, detections[fits.argmax()], is_third=rank >= 2)
                 if fits.max() > GOOD_FIT:
                     del detections[fits.argmax()]
         kept = [
@@ -102,7 +102,9 @@ class HandTracker:
         for found in detections:
             has_both = sum(track.confidence > TO_START_ANOTHER for track in kept) >= 2
             if started := _start(found, picture, needs=TO_START_ANOTHER if has_both else least):
-                kept = _distinct([*kept, started], picture)
+                same = next((track for track in kept if is_on(started, track)), None)
+                started.number = same.number if same else next(self._numbers)
+                kept = real_hands([*kept, started], picture, self._keyboard.latest)
         self._tracks = kept
 
     def _settle_sides(self) -> None:
@@ -118,10 +120,24 @@ class HandTracker:
         scale = np.array(frame.size) / frame.picture.shape[1::-1]
         for track in self._tracks:
             self._rows.append(
-                (len(self._times), track.is_left, track.confidence, track.wrong_shape)
+                (len(self._times), track.number, track.is_left, track.confidence, track.wrong_shape)
             )
             self._points.append(((track.points + 0.5) * scale[[0, 1, 0]] - 0.5).astype(np.float32))
         self._times.append(frame.time)
+
+
+def _voted(is_left: Floats, track: Floats) -> Truths:
+    order, voted = np.argsort(track, kind="stable"), np.zeros(len(track), bool)
+    for rows in np.split(order, np.flatnonzero(np.diff(track[order])) + 1):
+        voted[rows] = uniform_filter1d(is_left[rows] - 0.5, SIDE_VOTES, mode="constant") > 0
+    return voted
+
+
+def _confirm(track: Track, found: Detection, *, is_third: bool) -> None:
+    if found.confidence * track.confidence > (TO_START_ANOTHER if is_third else TO_START):
+        track.unconfirmed_searches = 0
+    track.weigh_side(found.leftness, share=DETECTIONS_SAY[0])
+    track.wrong_shape += DETECTIONS_SAY[1] * (found.wrong_shape - track.wrong_shape)
 
 
 def _start(found: Detection, picture: UInt8, *, needs: float) -> Track | None:
@@ -150,24 +166,3 @@ def _first_crop(found: Detection, picture_size: Indices) -> Crop:
     elif found.pointing[axis] < 0 and high[axis] > picture_size[axis] - 0.05 * size:
         high[axis] = max(high[axis], low[axis] + 1.15 * size)
     return Crop((low + high) / 2, MARGIN * float((high - low).max()) / (1 + FLESH), found.pointing)
-
-
-def _distinct(tracks: list[Track], picture: UInt8) -> list[Track]:
-    """Without those that have left the picture, or slid onto a surer one's hand."""
-    kept: list[Track] = []
-    for track in sorted(tracks, key=lambda track: -track.confidence):
-        box = box_in_picture(track.points, *picture.shape[1::-1])
-        if (box[2:] - box[:2]).min() > SMALLEST_PIXELS and not any(
-            _is_on(track, other) for other in kept
-        ):
-            kept.append(track)
-    return kept
-
-
-def _is_on(track: Track, other: Track) -> bool:
-    box, other_box = hand_box(track.points), hand_box(other.points)
-    apart = np.linalg.norm(track.points[:, :2].mean(axis=0) - other.points[:, :2].mean(axis=0))
-    return bool(
-        are_same_hand(box[None], other_box[None]).item()
-        and apart < 0.25 * (other_box[2:] - other_box[:2]).max()
-    )

@@ -9,6 +9,7 @@ import torch
 from ml.training.export import export
 from ml.training.fitting import Recipe, fit
 from ml.training.folders import CHECKPOINTS, EXAMPLES, RUNS
+from ml.weights.runner import weights_file
 
 
 def main() -> None:
@@ -43,7 +44,7 @@ def main() -> None:
         fit(recipe, network, run=run, steps=steps, rate=options.rate, seed=options.seed)
         torch.save(network.state_dict(), checkpoint)
         run.unlink()
-    export(recipe, network, name=name)
+    export(recipe, network, file=weights_file(name))
 
 
 if __name__ == "__main__":

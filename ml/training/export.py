@@ -1,5 +1,6 @@
 """Writes a trained network as ONNX, and checks that the product's runner agrees with torch."""
 
+from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 import numpy as np
@@ -16,7 +17,7 @@ TOLERANCE, QUANTISED_TOLERANCE = 1e-3, 0.15
 CALIBRATION_BATCHES = 16
 
 
-def export(recipe: Recipe, network: nn.Module, *, name: str) -> None:
+def export(recipe: Recipe, network: nn.Module, *, file: Path) -> None:
     program = torch.onnx.export(
         network.eval(),
         (recipe.example_input(),),
@@ -31,19 +32,19 @@ def export(recipe: Recipe, network: nn.Module, *, name: str) -> None:
     # The exporter notes each node's stack trace, with the paths of this machine.
     for part in (model.graph, *model.graph.node, *model.graph.value_info, *model.graph.initializer):
         del part.metadata_props[:]
-    onnx.save(model, runner.weights_file(name))
-    check_agreement(recipe, network, name=name)
+    onnx.save(model, file)
+    check_agreement(recipe, network, file=file)
 
 
-def check_agreement(recipe: Recipe, network: nn.Module, *, name: str) -> None:
+def check_agreement(recipe: Recipe, network: nn.Module, *, file: Path) -> None:
     example = recipe.example_input()
     with torch.no_grad():
         expected = network.eval()(example)
-    exported = runner.Network(runner.weights_file(name))(example.numpy())
+    exported = runner.Network(file)(example.numpy())
     for ours, theirs in zip(exported, expected, strict=True):
         error = np.abs(ours - theirs.numpy()).mean() / float(theirs.std())
         if not error < (QUANTISED_TOLERANCE if recipe.is_quantised else TOLERANCE):
-            raise ValueError(f"The export of {name} is off by {error:.4f} of its spread.")
+            raise ValueError(f"The export of {file.stem} is off by {error:.4f} of its spread.")
 
 
 class _Calibration(CalibrationDataReader):

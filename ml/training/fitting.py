@@ -35,6 +35,8 @@ class Recipe:
     steps: int
     # Whether it ships with 8-bit weights, where that is much faster and no less accurate.
     is_quantised: bool = False
+    # A few like pictures would pull batch norm's statistics far from what it has learnt.
+    keeps_norms: bool = False
 
 
 def stacked(samples: Iterable[tuple[ArrayLike, ...]]) -> Batch:
@@ -79,6 +81,7 @@ def fit(
             part.load_state_dict(state)
         first_step = saved["step"]
     draw = recipe.batches()
+    network.train(not recipe.keeps_norms)
     has_bfloat16 = torch.cpu._is_avx512_bf16_supported()
     losses: list[float] = []
     saved_at = time.monotonic()
@@ -96,7 +99,7 @@ def fit(
             _save(run, network, optimiser, step)
             with torch.no_grad():
                 figures = recipe.validate(network.eval())
-            network.train()
+            network.train(not recipe.keeps_norms)
             summary = " ".join(f"{name} {value:.3f}" for name, value in figures.items())
             log.info("step %d/%d loss %.4f %s", step, steps, np.mean(losses), summary)
             losses, saved_at = [], time.monotonic()

@@ -9,8 +9,8 @@ from ml.training.rendering.shots import close_shots, wide_shots
 
 def make_pictures(seed: int) -> None:
     sets = {
-        "close-shots": close_shots(np.random.default_rng([seed, 1]), 50_000),
-        "wide-shots": wide_shots(np.random.default_rng([seed, 2]), 30_000),
+        "close-shots": close_shots(np.random.default_rng([seed, 1]), 90_000),
+        "wide-shots": wide_shots(np.random.default_rng([seed, 2]), 45_000),
         "photos": labelled_photos(),
     }
     for name, examples in sets.items():

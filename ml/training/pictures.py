@@ -82,7 +82,7 @@ def recoloured(picture: UInt8, rng: Generator) -> UInt8:
     saturation = rng.uniform(0.5, 1.4) if rng.random() < 0.93 else 0
     mixing = saturation * np.eye(3) + (1 - saturation) / 3
     cast = rng.lognormal(0, 0.06 if rng.random() < 0.8 else 0.22, (3, 1))
-    exposure = rng.uniform(0.7, 1.3) if rng.random() < 0.85 else rng.uniform(0.12, 0.6)
+    exposure = rng.uniform(0.7, 1.3) if rng.random() < 0.85 else rng.uniform(0.06, 0.5)
     levels = np.linspace(0, 1, 256) ** rng.lognormal(0, 0.28) * 255 + rng.exponential(4)
     curve = levels.clip(0, 255).astype(np.uint8)
     return np.asarray(cv2.transform(cv2.LUT(picture, curve), mixing * cast * exposure))
@@ -101,7 +101,7 @@ def cut_off(picture: UInt8, points: Floats, rng: Generator) -> None:
     """Blacks out one side of the picture, mostly the wrist's, as the edge of a frame does."""
     towards = pointing(points) if rng.random() < 0.75 else rng.normal(size=2)
     axis = int(np.abs(towards).argmax())
-    share = rng.uniform(-0.15, 0.55)
+    share = rng.uniform(-0.15, 0.72)
     low, high = points[:, axis].min(), points[:, axis].max()
     lines = picture.swapaxes(0, 1 - axis)
     if towards[axis] > 0:

@@ -2,16 +2,35 @@
 
 import hashlib
 import os
-from functools import cache
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from ml.types import Float32, Floats, UInt8
 
+SHIPPED = Path(__file__).parent
+# The networks that a school can tune.
+TUNABLE = ("detector", "keypoints")
+_tuned: ContextVar[Path | None] = ContextVar("tuned", default=None)
+
+
+@contextmanager
+def using_weights(folder: Path | None) -> Iterator[None]:
+    """Within it, the hand networks are that folder's. None is the shipped ones."""
+    token = _tuned.set(folder)
+    try:
+        yield
+    finally:
+        _tuned.reset(token)
+
 
 def weights_file(name: str) -> Path:
-    return Path(__file__).with_name(f"{name}.onnx")
+    folder = _tuned.get() if name in TUNABLE else None
+    return (folder or SHIPPED) / f"{name}.onnx"
 
 
 class Network:
@@ -31,6 +50,8 @@ class Network:
         return self._session.run(None, {self._input: batch.astype(np.float32, copy=False)})
 
 
-@cache
+_loaded = lru_cache(maxsize=8)(Network)
+
+
 def network(name: str) -> Network:
-    return Network(weights_file(name))
+    return _loaded(weights_file(name))

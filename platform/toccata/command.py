@@ -49,6 +49,15 @@ def _parser() -> argparse.ArgumentParser:
         metavar="OUT.mp4",
         help="write the take with its hands and findings drawn",
     )
+    assess.add_argument(
+        "--baseline",
+        type=Path,
+        metavar="VIDEO",
+        help="the same pupil from the side, in good posture",
+    )
+    assess.add_argument(
+        "--count-fingering", action="store_true", help="count fingering in the overall score"
+    )
 
     demo = add("demo", "server_commands", "serve a sample school, from a folder of its own")
     serve = add("serve", "server_commands", "serve your school, with its data in TOCCATA_HOME")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ml.pipeline import reports
+from ml.pipeline.briefs import FINGERING_WEIGHT, WEIGHTS, Brief
 from ml.pipeline.perceiving import JUDGING_FPS, perceive
 from ml.types import Performance, UnusableFileError
 from toccata import plain_reports
@@ -26,7 +27,7 @@ def notes(options: Namespace) -> int:
 
 def hands(options: Namespace) -> int:
     def report(file: Path) -> Report:
-        if not (sight := _perceive(file, fps=options.fps, hear=False).sight):
+        if not (sight := _perceive(file, fps=options.fps).sight):
             raise UnusableFileError("This file has no picture.")
         return reports.hands_report(sight)
 
@@ -36,24 +37,21 @@ def hands(options: Namespace) -> int:
 def assess(options: Namespace) -> int:
     from ml.pipeline import assessing, overlay, references
 
-    refusal = _overlay_trouble(options)
-    try:
-        reference = (
-            None
-            if refusal
-            else references.combined([_perceive(file) for file in options.reference])
-        )
-    except UnusableFileError as error:
-        reference, refusal = (
-            None,
-            f"The reference can't be used: {str(error)[0].lower()}{str(error)[1:]}",
-        )
+    reference = brief = None
+    if not (refusal := _overlay_trouble(options)):
+        try:
+            what = "reference"
+            reference = references.combined([_perceive(file) for file in options.reference])
+            what = "baseline"
+            brief = _brief(options)
+        except UnusableFileError as error:
+            refusal = f"The {what} can't be used: {str(error)[0].lower()}{str(error)[1:]}"
 
     def report(file: Path) -> Report:
-        if not reference:
+        if not (reference and brief):
             raise UnusableFileError(refusal)
         take = _perceive(file)
-        assessment = assessing.assess(take, reference)
+        assessment = assessing.assess(take, reference, brief)
         if options.overlay:
             if not take.sight:
                 raise UnusableFileError("This take has no picture to draw an overlay on.")
@@ -65,13 +63,21 @@ def assess(options: Namespace) -> int:
     return _for_each_file(options, report, plain_reports.assessment)
 
 
+def _brief(options: Namespace) -> Brief:
+    from ml.pipeline.watching import baselines_in
+
+    weights = WEIGHTS | {"fingering": FINGERING_WEIGHT * options.count_fingering}
+    return Brief(weights, baselines_in(_perceive(options.baseline)) if options.baseline else {})
+
+
 def _overlay_trouble(options: Namespace) -> str | None:
     if not (target := options.overlay):
         return None
     if len(options.files) > 1:
         return "--overlay names one file, so give it one take at a time."
     if target.exists() and any(
-        file.exists() and target.samefile(file) for file in options.files + options.reference
+        file.exists() and target.samefile(file)
+        for file in [*options.files, *options.reference, *filter(None, [options.baseline])]
     ):
         return "The overlay would overwrite the take or the reference, so give it another name."
     return (
@@ -81,14 +87,13 @@ def _overlay_trouble(options: Namespace) -> str | None:
     )
 
 
-def _perceive(file: Path, *, fps: float | None = JUDGING_FPS, hear: bool = True) -> Performance:
+def _perceive(file: Path, *, fps: float | None = JUDGING_FPS) -> Performance:
     if not sys.stderr.isatty():
-        return perceive(file, fps=fps, hear=hear)
+        return perceive(file, fps=fps)
     try:
         return perceive(
             file,
             fps=fps,
-            hear=hear,
             progress=lambda share: print(f"\r{share:4.0%}", end="", file=sys.stderr),
         )
     finally:

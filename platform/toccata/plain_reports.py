@@ -24,7 +24,13 @@ def hands(report: dict[str, Any]) -> list[str]:
     return [
         f"{report['width']} x {report['height']} pixels",
         *(f"a {side} hand in {seen[side]} of {len(frames)} frames" for side in ("left", "right")),
+        *_filming(report["filming"]),
     ]
+
+
+def _filming(filming: dict[str, Any]) -> list[str]:
+    view = [f"View: {filming['view']}{', mirrored' * filming['is_mirrored']}"]
+    return view * bool(filming["view"]) + filming["advice"]
 
 
 def assessment(report: dict[str, Any]) -> list[str]:
@@ -35,6 +41,7 @@ def assessment(report: dict[str, Any]) -> list[str]:
             lines.append(f"{name.replace('_', ' '):11} {measure['score']:.0f}")
         elif measure["reason"] != report["reason"]:
             lines.append(f"{name.replace('_', ' '):11} could not judge. {measure['reason']}")
+    lines += _filming(report["filming"]) if report["filming"] else []
     for finding in report["findings"]:
         bar = (
             f" (bar {finding['bar']})"

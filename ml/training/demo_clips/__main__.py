@@ -10,11 +10,29 @@ from ml.hearing.spectrum import SAMPLE_RATE
 from ml.media.encoding import write_mp4
 from ml.scores.files import read_score
 from ml.training.demo_clips import music
-from ml.training.demo_clips.filming import FPS, FROM_ABOVE, FROM_THE_SIDE, Player, film
 from ml.training.notes.pianos import synthesised_piano
-from ml.training.rendering.poses import Posture
-from ml.training.rendering.rig import make_arms
+from ml.training.rendering import piano as furniture
+from ml.training.rendering.filming import FPS, Room, camera_at, film
+from ml.training.rendering.performing import Player
+from ml.training.rendering.postures import Posture
+from ml.training.rendering.rig import make_arms, unit
 from ml.training.rendering.skin import Skin
+
+FROM_THE_SIDE, FROM_ABOVE = np.array([0.45, -0.1, 0.27]), np.array([0, -0.1, 0.62])
+ROOM = Room(
+    furniture.case(
+        np.array([0.12, 0.05, 0.025]), height=0.2, depth=0.4, pattern=furniture.PLAIN, strength=0
+    ),
+    {
+        "light": tuple(unit(np.array([0.4, -0.3, 1]))),
+        "light_colour": (0.6, 0.57, 0.52),
+        "fill": tuple(unit(np.array([1, -0.6, 0.3]))),
+        "fill_colour": (0.2, 0.2, 0.22),
+        "ambient": (0.3, 0.3, 0.3),
+        "softness": 0.01,
+    },
+    np.array([92, 98, 104], np.uint8),
+)
 
 
 def main(folder: Path) -> None:
@@ -36,14 +54,25 @@ def main(folder: Path) -> None:
             FROM_ABOVE,
         ),
         "steady": (1, Posture(), music.performed(score.notes, pace=1.05), FROM_THE_SIDE),
-        "flat-fingers": (2, Posture.flat(), music.performed(score.notes, pace=1), FROM_THE_SIDE),
+        "flat-fingers": (
+            2,
+            Posture(0.995, 0.3, 0.3),
+            music.performed(score.notes, pace=1),
+            FROM_THE_SIDE,
+        ),
     }
     truth = {}
     for name, (person, posture, notes, view) in clips.items():
         seconds = max(note.offset for note in notes) + 0.7
         sound = piano.play(notes, rng, seconds=seconds)
         frames, joints = zip(
-            *film(Player(arms[person], skins[person], posture), notes, seconds=seconds, view=view),
+            *film(
+                Player(arms[person], skins[person], posture),
+                notes,
+                seconds=seconds,
+                camera=camera_at(view),
+                room=ROOM,
+            ),
             strict=True,
         )
         write_mp4(
@@ -54,6 +83,7 @@ def main(folder: Path) -> None:
         )
         truth[name] = {
             "notes": [[round(note.onset, 3), note.pitch] for note in notes],
+            "fingers": [note.finger for note in notes],
             "joints_each_second": np.array(joints)[::FPS, ..., :2].round().astype(int).tolist(),
         }
     (folder / "truth.json").write_text(json.dumps(truth, separators=(",", ":")) + "\n")

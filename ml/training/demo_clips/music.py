@@ -10,6 +10,8 @@ from ml.types import Note
 TUNE = "4/4 e4 e f g g f e d c c d e e4. d8 d2 e4 e f g g f e d c c d e d4. c8 c2"
 BASS = "4/4 C1 G C G C G C G2 C"
 QUARTERS_A_MINUTE = 120
+# Both hands stay in C position.
+FINGERS = {60: 1, 62: 2, 64: 3, 65: 4, 67: 5, 55: 1, 48: 5}
 
 
 def write_score(path: Path) -> None:
@@ -17,6 +19,10 @@ def write_score(path: Path) -> None:
     for line, clef in ((TUNE, music21.clef.TrebleClef()), (BASS, music21.clef.BassClef())):
         staff = music21.stream.PartStaff(list(music21.converter.parse(f"tinynotation: {line}")))
         staff.getElementsByClass("Measure")[0].clef = clef
+        for note in staff.recurse().notes:
+            note.articulations.append(
+                music21.articulations.Fingering(FINGERS[note.pitches[0].midi])
+            )
         staves.append(staff)
     staves[0].getElementsByClass("Measure")[0].insert(
         0, music21.tempo.MetronomeMark(number=QUARTERS_A_MINUTE)
@@ -49,6 +55,12 @@ def with_slips(notes: list[Note]) -> list[Note]:
         pause = 1.3 * ((note.written or 0) >= 16)
         if (note.written, note.hand) != (20, "left"):
             slipped.append(
-                replace(note, pitch=pitch, onset=note.onset + pause, offset=note.offset + pause)
+                replace(
+                    note,
+                    pitch=pitch,
+                    finger=FINGERS.get(pitch, 4),
+                    onset=note.onset + pause,
+                    offset=note.offset + pause,
+                )
             )
     return slipped

@@ -49,53 +49,56 @@ class Sources:
         self.sets["backgrounds"] = backgrounds()
 
     def sample(self, name: str, rng: Generator) -> tuple[UInt8, Floats]:
-        """A picture and (MOST_HANDS, LABEL_WIDTH) labels."""
-        picture, labels = self._framed(name, rng)
-        if rng.random() < 0.3:
-            # Another picture takes over one side: more hands, and hands that end at a hard edge.
-            other, more = self._framed(name, rng)
-            axis, edge = int(rng.integers(2)), int(rng.integers(SIZE // 4, SIZE * 3 // 4))
-            picture.swapaxes(0, 1 - axis)[edge:] = other.swapaxes(0, 1 - axis)[edge:]
-            before, after = np.array([[0, 0, SIZE, SIZE]] * 2)
-            before[2 + axis] = after[axis] = edge
-            labels = np.vstack([_clipped(labels, before), _clipped(more, after)])
-        else:
-            labels = _clipped(labels, np.array([0, 0, SIZE, SIZE]))
-        padding = np.full((MOST_HANDS, LABEL_WIDTH), np.nan)
-        return picture, np.vstack([labels, padding])[:MOST_HANDS]
+        return sample(
+            self.sets[name], rng, zoom=ZOOMS[name], turns=name in ("photos", "backgrounds")
+        )
 
-    def _framed(self, name: str, rng: Generator) -> tuple[UInt8, Floats]:
-        example: Example = self.sets[name][rng.integers(len(self.sets[name]))]
-        picture = example.picture()
-        size = np.array(picture.shape[1::-1])
-        scale = SIZE / size.min() * np.exp(rng.uniform(*ZOOMS[name]))
-        if scale < 0.7:
-            picture = np.asarray(cv2.blur(picture, (2, 2)))
-        angle = (
-            rng.normal(0, 0.1)
-            + (name in ("photos", "backgrounds") and rng.random() < 0.4)
-            * rng.integers(4)
-            * np.pi
-            / 2
-        )
-        linear = scale * np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-        if mirrored := rng.random() < 0.5:
-            linear[0] *= -1
-        shift = (
-            SIZE / 2 - linear @ (size / 2) + rng.uniform(-0.5, 0.5, 2) * np.abs(size * scale - SIZE)
-        )
-        if example.hands and rng.random() < 0.3:
-            shift += _towards_edge(_label(example.hands[0], linear, shift, mirrored), rng)
-        fill = rng.uniform(0, 160, 3) * (rng.random() < 0.5)
-        warped = cv2.warpAffine(
-            picture, np.column_stack([linear, shift]), (SIZE, SIZE), borderValue=fill.tolist()
-        )
-        labels = np.array(
-            [_label(hand, linear, shift, mirrored) for hand in example.hands]
-        ).reshape(-1, LABEL_WIDTH)
-        corners = np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * size @ linear.T + shift
-        shown = np.concatenate([corners.min(axis=0), corners.max(axis=0)])
-        return recoloured(np.asarray(warped), rng), _clipped(labels, shown)
+
+def sample(
+    examples: list[Example], rng: Generator, *, zoom: tuple[float, float], turns: bool = False
+) -> tuple[UInt8, Floats]:
+    """A picture and (MOST_HANDS, LABEL_WIDTH) labels."""
+    picture, labels = _framed(examples, rng, zoom, turns)
+    if rng.random() < 0.3:
+        # Another picture takes over one side: more hands, and hands that end at a hard edge.
+        other, more = _framed(examples, rng, zoom, turns)
+        axis, edge = int(rng.integers(2)), int(rng.integers(SIZE // 4, SIZE * 3 // 4))
+        picture.swapaxes(0, 1 - axis)[edge:] = other.swapaxes(0, 1 - axis)[edge:]
+        before, after = np.array([[0, 0, SIZE, SIZE]] * 2)
+        before[2 + axis] = after[axis] = edge
+        labels = np.vstack([_clipped(labels, before), _clipped(more, after)])
+    else:
+        labels = _clipped(labels, np.array([0, 0, SIZE, SIZE]))
+    padding = np.full((MOST_HANDS, LABEL_WIDTH), np.nan)
+    return picture, np.vstack([labels, padding])[:MOST_HANDS]
+
+
+def _framed(
+    examples: list[Example], rng: Generator, zoom: tuple[float, float], turns: bool
+) -> tuple[UInt8, Floats]:
+    example = examples[rng.integers(len(examples))]
+    picture = example.picture()
+    size = np.array(picture.shape[1::-1])
+    scale = SIZE / size.min() * np.exp(rng.uniform(*zoom))
+    if scale < 0.7:
+        picture = np.asarray(cv2.blur(picture, (2, 2)))
+    angle = rng.normal(0, 0.1) + (turns and rng.random() < 0.4) * rng.integers(4) * np.pi / 2
+    linear = scale * np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+    if mirrored := rng.random() < 0.5:
+        linear[0] *= -1
+    shift = SIZE / 2 - linear @ (size / 2) + rng.uniform(-0.5, 0.5, 2) * np.abs(size * scale - SIZE)
+    if example.hands and rng.random() < 0.3:
+        shift += _towards_edge(_label(example.hands[0], linear, shift, mirrored), rng)
+    fill = rng.uniform(0, 160, 3) * (rng.random() < 0.5)
+    warped = cv2.warpAffine(
+        picture, np.column_stack([linear, shift]), (SIZE, SIZE), borderValue=fill.tolist()
+    )
+    labels = np.array([_label(hand, linear, shift, mirrored) for hand in example.hands]).reshape(
+        -1, LABEL_WIDTH
+    )
+    corners = np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * size @ linear.T + shift
+    shown = np.concatenate([corners.min(axis=0), corners.max(axis=0)])
+    return recoloured(np.asarray(warped), rng), _clipped(labels, shown)
 
 
 def _towards_edge(label: Floats, rng: Generator) -> Floats:

@@ -16,6 +16,8 @@ from ml.training.fitting import Batch, Recipe, stacked
 from ml.training.hand_examples import make_pictures
 
 BATCH = {"wide-shots": 12, "close-shots": 4, "photos": 5, "backgrounds": 3}
+# Left, right and wrong shape. Shape is the hardest, and is labelled the least often.
+CLASS_WEIGHTS = (1.0, 1.0, 3.0)
 
 
 def batches() -> Callable[[Generator], Batch]:
@@ -53,7 +55,7 @@ def loss(
     class_error = entropy(
         logits[picture, anchor, 1:],
         classes.nan_to_num(),
-        classes.isfinite().float(),
+        classes.isfinite() * torch.tensor(CLASS_WEIGHTS),
         reduction="sum",
     )
     direction_error = (

@@ -1,5 +1,7 @@
 """Crops as the tracker cuts them: a little off, now and then far off, mirrored or empty."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.random import Generator
 
@@ -36,11 +38,11 @@ class Sources:
 
     def rendered(self, rng: Generator) -> Sample:
         shot = self.close_shots[rng.integers(len(self.close_shots))]
-        return _sample(shot, shot.hands[0], rng, trust=np.array([1.0, 1.0]))
+        return crop_sample(shot, shot.hands[0], rng, trust=np.array([1.0, 1.0]))
 
     def real(self, rng: Generator) -> Sample:
         photo, hand = self.real_hands[rng.integers(len(self.real_hands))]
-        return _sample(photo, hand, rng, trust=np.array([0.8, 0.15]))
+        return crop_sample(photo, hand, rng, trust=np.array([0.8, 0.15]))
 
     def empty(self, rng: Generator) -> Sample:
         """No hand in the middle, though often an arm, a face, or a hand at the edge."""
@@ -66,20 +68,24 @@ class Sources:
                 return cut, np.zeros((JOINTS, 3)), np.zeros(2), np.array([0, np.nan])
 
 
-def _sample(example: Example, hand: LabelledHand, rng: Generator, *, trust: Floats) -> Sample:
+def crop_sample(example: Example, hand: LabelledHand, rng: Generator, *, trust: Floats) -> Sample:
     assert hand.points is not None
     is_wrong_side = rng.random() < (0.5 if hand.is_left is None else WRONG_SIDE_SHARE)
     exact = Crop.around(hand.points)
-    is_far_off = rng.random() < 0.2
+    picture = recoloured(example.picture(), rng)
+    is_far_off = rng.random() < 0.18
+    if is_cut_off := rng.random() < 0.25:
+        cut_off(picture, hand.points, rng)
+    if is_cut_off and rng.random() < 0.4:
+        # What shows of the hand is taken for all of it, and the joints must lead back out.
+        less = exact.size * rng.uniform(0, 0.35)
+        exact = replace(exact, centre=exact.centre + exact.up * less * 0.4, size=exact.size - less)
     crop = Crop(
         exact.centre + exact.size * rng.normal(0, 0.09 if is_far_off else 0.04, 2),
         exact.size * np.exp(rng.normal(0, 0.2 if is_far_off else 0.08)),
         _turned(exact.up, rng.normal(0, 0.7 if is_far_off else 0.2)),
         mirrored=bool(hand.is_left) != is_wrong_side,
     )
-    picture = recoloured(example.picture(), rng)
-    if rng.random() < 0.22:
-        cut_off(picture, hand.points, rng)
     is_right = np.nan if hand.is_left is None else float(not is_wrong_side)
     return (
         degraded(crop.cut(picture), rng),

@@ -11,13 +11,14 @@ from torch.nn import functional
 
 from ml.seeing.crops import CROP_SIZE, HEATMAP_STRIDE
 from ml.seeing.dark import decode_dark
+from ml.seeing.skeleton import CHAINS
 from ml.training.fitting import Batch, Recipe, stacked
 from ml.training.hand_examples import make_pictures
 from ml.training.keypoints import examples
 from ml.training.keypoints.network import GHRNet
 from ml.training.pictures import Split
 
-BATCH = {"rendered": 14, "real": 6, "empty": 4}
+BATCH = {"rendered": 17, "real": 4, "empty": 3}
 SIGMA_CELLS = 1.0
 
 
@@ -41,19 +42,22 @@ def loss(
     trust: Tensor,
     truths: Tensor,
 ) -> Tensor:
-    cells = (points[..., :2] + 0.5) / HEATMAP_STRIDE - 0.5
     grid = torch.arange(heatmaps.shape[-1])
+    # A joint beyond the crop is wanted at its edge, which moves the next crop that way.
+    cells = ((points[..., :2] + 0.5) / HEATMAP_STRIDE - 0.5).clamp(0, len(grid) - 1)
     across, down = (-((grid - cells[..., None]) / SIGMA_CELLS).square() / 2).softmax(-1).unbind(2)
     # The target is a product of two Gaussians, so its sum against a map is two matrix products.
     expected = (down[..., None, :] @ heatmaps @ across[..., None]).flatten(1)
     entropy = heatmaps.flatten(2).logsumexp(-1) - expected
-    inside = ((cells > -1) & (cells < len(grid))).all(-1) * trust[:, :1]
     true_depths = (points[..., 2] - points[..., 2].mean(1, keepdim=True)) / CROP_SIZE
-    depth_error = ((depths - true_depths).abs() * trust[:, 1:]).mean()
+    misses = (depths - true_depths) * trust[:, 1:]
+    # Angles come from each bone's depth, which is far smaller than the hand's.
+    depth_error = misses.abs().mean() + misses[:, CHAINS].diff().abs().mean()
     verdict_error = functional.binary_cross_entropy_with_logits(
         verdicts, truths.nan_to_num(), weight=truths.isfinite().float()
     )
-    return (entropy * inside).sum() / inside.sum() + 12 * depth_error + 2 * verdict_error
+    place_error = entropy.mean(1) @ trust[:, 0] / trust[:, 0].sum()
+    return place_error + 14 * depth_error + 2 * verdict_error
 
 
 def validate(network: nn.Module) -> dict[str, float]:
@@ -61,7 +65,7 @@ def validate(network: nn.Module) -> dict[str, float]:
     rng, sources, figures = np.random.default_rng(0), _sources("validation"), {}
     for kind in BATCH:
         crops, points, _, truths = stacked(getattr(sources, kind)(rng) for _ in range(150))
-        heatmaps, _, verdicts = (
+        heatmaps, depths, verdicts = (
             torch.cat(part) for part in zip(*map(network, crops.split(10)), strict=True)
         )
         agrees = ((verdicts > 0) == (truths > 0.5)).float()
@@ -74,6 +78,8 @@ def validate(network: nn.Module) -> dict[str, float]:
             figures[f"{kind}/PCK"] = float(
                 np.mean(errors < 0.1 * np.ptp(true, axis=1).max(axis=1)[:, None])
             )
+            misses = depths - points[..., 2] / CROP_SIZE
+            figures[f"{kind}/depth"] = float(misses.std(1).mean())
             figures[f"{kind}/side"] = float(agrees[truths[:, 1].isfinite(), 1].mean())
     return figures
 

@@ -5,14 +5,14 @@ import numpy as np
 from numpy.random import Generator
 
 from ml.hearing.spectrum import KEYS, LOWEST_KEY
+from ml.seeing.keys import is_black, key_centres
 from ml.training.rendering.canvas import PLAIN_MARKS, Mesh
 from ml.types import Floats, UInt8
 
 WHITE_WIDTH, KEY_LENGTH, KEY_DIP = 0.0235, 0.148, 0.01
 PITCHES = np.arange(LOWEST_KEY, LOWEST_KEY + KEYS)
-IS_BLACK = np.isin(PITCHES % 12, [1, 3, 6, 8, 10])
-_PLACE_IN_OCTAVE = np.array([0, 0.42, 1, 1.58, 2, 3, 3.38, 4, 4.5, 5, 5.62, 6])
-KEY_CENTRES = ((PITCHES // 12 - 5) * 7 + _PLACE_IN_OCTAVE[PITCHES % 12]) * WHITE_WIDTH
+IS_BLACK = is_black(PITCHES)
+KEY_CENTRES = key_centres(PITCHES) * WHITE_WIDTH
 PLAIN = np.full((4, 4, 3), 147, np.uint8)
 
 # A unit box without its bottom: four corners a side.

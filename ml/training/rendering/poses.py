@@ -5,12 +5,12 @@ front edge at 0, z up from the white keys. A left hand is posed as a right one, 
 """
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from numpy.random import Generator
 
 from ml.seeing.skeleton import FINGERS
+from ml.training.rendering.postures import Posture
 from ml.training.rendering.rig import Arm, Pose, frame_along, turn
 from ml.types import Floats
 
@@ -37,40 +37,6 @@ class Placed:
     @property
     def joints(self) -> Floats:
         return self.arm.joints_in(self.pose) @ self.to_world.T + self.wrist
-
-
-@dataclass
-class Posture:
-    # Knuckle to tip, over the finger's length: 1 is straight.
-    reach: float = 0.87
-    # Above the keys, in lengths of the palm.
-    knuckle_height: float = 0.55
-    wrist_height: float = 0.5
-    is_faulty: bool | None = False
-
-    @classmethod
-    def flat(cls) -> Self:
-        return cls(0.995, 0.26, 0.3, True)
-
-    @classmethod
-    def random(cls, rng: Generator) -> Self:
-        reach, knuckles, wrist = rng.uniform([0.8, 0.45, -0.15], [0.92, 0.65, 0.1])
-        match rng.choice(6, p=[0.36, 0.34, 0.12, 0.06, 0.06, 0.06]):
-            case 0:
-                return cls(reach, knuckles, knuckles + wrist)
-            case 1:
-                knuckles = rng.uniform(0.3, 0.7)
-                return cls(rng.uniform(0.75, 0.99), knuckles, knuckles + 1.5 * wrist, None)
-            case 2:
-                return cls(
-                    rng.uniform(0.985, 1), rng.uniform(0.17, 0.35), rng.uniform(0.17, 0.35), True
-                )
-            case 3:
-                return cls(rng.uniform(0.52, 0.66), knuckles - 0.1, knuckles - 0.1 + wrist, True)
-            case 4:
-                return cls(reach, knuckles - 0.15, rng.uniform(-0.2, 0), True)
-            case _:
-                return cls(reach + 0.07, knuckles + 0.1, knuckles + rng.uniform(0.5, 0.7), True)
 
 
 def reaching(arm: Arm, tips: Floats, *, last_joint_share: float = 0.55) -> Pose:
@@ -125,7 +91,7 @@ def on_keys(
 def playing(arm: Arm, rng: Generator) -> Placed:
     """Any moment of playing: five-finger position, a stretch, or the thumb passing under."""
     posture, palm = Posture.random(rng), arm.joints[FINGERS[2, 0], 1]
-    stretch = rng.uniform(-0.25, 1) if posture.is_faulty is None else rng.uniform(-0.2, 0.35)
+    stretch = rng.uniform(-0.35, 1) if posture.is_faulty is None else rng.uniform(-0.2, 0.35)
     spread = np.array([-0.25, -0.04, 0, 0.03, 0.06]) + stretch * np.array(
         [-0.6, -0.26, 0, 0.2, 0.45]
     )
@@ -148,7 +114,11 @@ def playing(arm: Arm, rng: Generator) -> Placed:
     )
     hand.pose.forearm = hand.pose.forearm + rng.normal(0, [0.2, 0, 0.08])
     hand.pose.twist[0] += rng.normal(0.1, 0.15)
-    hand.wrist[1] = rng.uniform(0.01, 0.11) - hand.joints[FINGERS[2, 3], 1]
+    if posture.is_faulty is None and rng.random() < 0.25:
+        # Beginners poke with a finger or two, and tuck the others away.
+        tucked = 1 + np.flatnonzero(rng.random(4) < [0.2, 0.6, 0.85, 0.75])
+        hand.pose.bends[tucked] = rng.uniform([0.1, 1.2, 0.5], [0.9, 1.8, 1], (len(tucked), 3))
+    hand.wrist[1] = rng.uniform(0.01, 0.12) - hand.joints[FINGERS[:, 3], 1].max()
     if posture.is_faulty is None and rng.random() < 0.25:
         hand.wrist[2] += rng.uniform(0, 0.08)
     return hand

@@ -56,6 +56,9 @@ class Stage:
             hand = replace(playing(arm, rng), is_left=is_left)
             hand.wrist[0] = middle + (-apart if is_left else apart)
             hands.append(hand)
+        if len(hands) == 2 and rng.random() < 0.07:
+            hands[0].wrist += [rng.uniform(0.1, 0.25) + 2 * apart, 0.02, rng.uniform(0.04, 0.08)]
+            hands[0].rotation = turn(2, 0.6) @ hands[0].rotation
         tips = np.vstack([hand.joints[TIPS] for hand in hands])
         dips = (np.abs(piano.KEY_CENTRES[:, None] - tips[tips[:, 2] < 0.002, 0]) < 0.011).any(
             axis=1
@@ -83,7 +86,7 @@ class Stage:
         front = [*arms, keys]
         layers = [self._around_piano(height, skin, middle)]
         if height > 0.08 and rng.random() < 0.5:
-            layers.append([_reflected(mesh, height, rng.uniform(0.05, 0.25)) for mesh in front])
+            layers.append([_reflected(mesh, height, rng.uniform(0.05, 0.4)) for mesh in front])
         return Scene(
             hands, [*layers, front], view, up, random_lighting(rng, np.array([0, -0.3, 1.0]))
         )
@@ -111,12 +114,14 @@ class Stage:
         backdrop = cv2.convertScaleAbs(
             self.photo(camera.width, camera.height), alpha=min(1, self.rng.uniform(0.1, 2.5))
         )
+        if self.rng.random() < 0.2:
+            _lay_cables(np.asarray(backdrop), self.rng)
         colour = cv2.cvtColor(drawn, cv2.COLOR_RGBA2RGB)
         return np.asarray(cv2.copyTo(colour, cv2.extractChannel(drawn, 3), backdrop))
 
     def _view(self) -> tuple[Floats, Floats]:
         rng = self.rng
-        match rng.choice(3, p=[0.5, 0.25, 0.25]):
+        match rng.choice(3, p=[0.4, 0.27, 0.33]):
             case 0:
                 roll = rng.choice([0, np.pi, np.pi / 2, -np.pi / 2], p=[0.76, 0.14, 0.05, 0.05])
                 return unit(rng.normal([0, 0, 1], [0.15, 0.2, 0])), turn(
@@ -128,7 +133,7 @@ class Stage:
                     rng.uniform(-0.55, 0.8) + (rng.random() < 0.15) * -1,
                 )
             case _:
-                height, around = rng.uniform(0.05, 0.5), rng.uniform(-0.05, 0.6)
+                height, around = rng.uniform(0.03, 0.55), rng.uniform(-0.2, 0.75)
         view = [rng.choice([-1, 1]) * np.cos(around), -np.sin(around), np.tan(height)]
         return unit(np.array(view)), rng.normal([0, 0, 1], 0.05)
 
@@ -157,6 +162,16 @@ class Stage:
                 knee = np.array([middle + side * rng.uniform(0.07, 0.16), -0.2, -0.2])
                 meshes.append(piano.blob(knee, np.array([0.07, 0.28, 0.07]), legs, skin.pattern))
         return meshes
+
+
+def _lay_cables(picture: UInt8, rng: Generator) -> None:
+    """Thin things that lie side by side are what is most like fingers."""
+    colour = (rng.uniform(0, 255) * rng.uniform(0.6, 1, 3)).tolist()
+    for _ in range(rng.integers(1, 7)):
+        headings = rng.uniform(0, 7) + rng.normal(0, 0.08, 40).cumsum().cumsum() / 3
+        steps = np.column_stack([np.cos(headings), np.sin(headings)]) * len(picture) / 40
+        path = rng.uniform(0, len(picture), 2) + steps.cumsum(axis=0)
+        cv2.polylines(picture, [path.astype(np.int32)], False, colour, int(rng.integers(1, 6)))
 
 
 def _reflected(mesh: Mesh, lid_height: float, opacity: float) -> Mesh:

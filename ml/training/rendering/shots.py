@@ -22,7 +22,7 @@ def close_shots(rng: Generator, count: int) -> Iterator[Example]:
     stage, side = Stage(rng), round(CLOSE_SIZE * OVERSAMPLING)
     canvas = Canvas(side, side)
     for _ in range(count):
-        scene = stage.at_piano() if rng.random() < 0.6 else stage.in_the_air()
+        scene = stage.at_piano() if rng.random() < 0.85 else stage.in_the_air()
         # From the side, the far hand is mostly hidden.
         rng.shuffle(scene.hands)  # type: ignore[arg-type]
         if scene.view[2] < 0.3:
@@ -101,9 +101,9 @@ def _filmed(picture: UInt8, rng: Generator) -> UInt8:
         exposed += cv2.resize(
             glare.astype(np.float32), (size, size), interpolation=cv2.INTER_CUBIC
         ).clip(0)
-    if rng.random() < 0.25:
-        streak, end = np.zeros((7, 7), np.float32), rng.integers(7, size=2)
-        cv2.line(streak, end.tolist(), (6 - end).tolist(), 1)
+    if rng.random() < 0.2:
+        streak, end = np.zeros((11, 11), np.float32), rng.integers(11, size=2)
+        cv2.line(streak, end.tolist(), (10 - end).tolist(), 1)
         exposed = np.asarray(cv2.filter2D(exposed, -1, streak / streak.sum()))
     exposed += rng.standard_normal((size, size, 1), dtype=np.float32) * rng.exponential(2.0)
     return exposed.clip(0, 255).astype(np.uint8)
