@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench clips train
+.PHONY: demo test lint bench bench-school clips train fine-tune
 
 demo: .venv/installed
 	$(BIN)/toccata demo $(if $(PORT),--port $(PORT))
@@ -20,11 +20,21 @@ lint: .venv/installed-test
 bench: .venv/installed-training
 	$(BIN)/python -m ml.benchmarks $(PARTS)
 
+bench-school: .venv/installed-test
+	$(BIN)/python -m tests.benchmarks.school
+
 clips: .venv/installed-training
 	$(BIN)/python -m ml.training.demo_clips apps/demo/clips
 
 train: .venv/installed-training
 	$(BIN)/python -m ml.training $(NETWORK) $(OPTIONS)
+
+# The pictures are children's, so they are kept only as long as the tuning takes.
+fine-tune: .venv/installed-training
+	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && \
+	$(BIN)/toccata manage labels export "$$scratch/labels" --school "$$SCHOOL" && \
+	$(BIN)/python -m ml.training.fine_tuning "$$scratch/labels" $(OPTIONS) && \
+	$(BIN)/toccata manage labels add-weights "$$scratch/labels/weights" --school "$$SCHOOL"
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

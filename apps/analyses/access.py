@@ -1,12 +1,12 @@
-from django.db.models import Q, QuerySet
-
 from apps.accounts.models import User
 from apps.analyses.models import Analysis
 from apps.repertoire.access import visible_pieces
 from apps.takes.access import visible_takes
 
 
-def visible_analyses(user: User) -> QuerySet[Analysis]:
-    return Analysis.objects.filter(
-        Q(take__in=visible_takes(user)) | Q(piece__in=visible_pieces(user))
-    )
+def visible_analysis(user: User, id: int) -> Analysis | None:
+    """None whether it isn't there or isn't theirs."""
+    if not (analysis := Analysis.objects.defer("result").filter(id=id).first()):
+        return None
+    owners = visible_takes(user) if analysis.take_id else visible_pieces(user)
+    return analysis if owners.filter(analysis=analysis).exists() else None

@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from django.db import DatabaseError, connection
+from django.db import DatabaseError, connection, transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from apps.analyses.analysing import analyse, discard
 from apps.analyses.models import Analysis, State
+from apps.takes.models import Take
+from apps.takes.services import take_out_of_queue
 from ml.types import UnusableFileError
 
 log = logging.getLogger(__name__)
@@ -44,7 +46,7 @@ def claim() -> Analysis | None:
         unclaimed = waiting.filter(id=job.id, attempt=job.attempt)
         job.attempt += 1
         if not job.tries_left:
-            unclaimed.update(state=State.FAILED, error=OUR_FAULT, attempt=job.attempt)
+            _finish(job, unclaimed, state=State.FAILED, error=OUR_FAULT, attempt=job.attempt)
         elif unclaimed.update(
             state=State.RUNNING,
             attempt=job.attempt,
@@ -60,13 +62,25 @@ def run(job: Analysis) -> None:
         with _heartbeat(job) as report_progress:
             outcome = analyse(job, report_progress)
     except UnusableFileError as error:
-        _ours(job).update(state=State.FAILED, error=str(error))
+        _finish(job, _ours(job), state=State.FAILED, error=str(error))
     except Exception:
         # The lease runs out, and the job is tried again while it has tries left.
         log.exception("Analysis %s failed", job.id)
     else:
-        if not _ours(job).update(state=State.DONE, progress=1, **outcome):
-            discard(outcome)
+        is_kept = _finish(job, _ours(job), state=State.DONE, progress=1, **outcome)
+        # Either the files that were just made, or those that they replace.
+        discard({field: str(getattr(job, field)) for field in outcome} if is_kept else outcome)
+
+
+@transaction.atomic
+def _finish(job: Analysis, row: QuerySet[Analysis], **fields: object) -> bool:
+    if not row.update(**fields):
+        return False
+    if take := job.take and Take.objects.get(id=job.take.id):
+        if fields["state"] == State.FAILED and take.handed_in and not hasattr(take, "review"):
+            take_out_of_queue(take, is_handed_in=False)
+        take.announce()
+    return True
 
 
 def _ours(job: Analysis) -> QuerySet[Analysis]:

@@ -1,73 +1,80 @@
-"""Everything that needs an analysis, or needs one to be ready."""
+"""Takes, and putting analyses in the queue."""
+
+from dataclasses import asdict
 
 from celery import current_app
 from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
+from django.utils.translation import gettext as _
 
-from apps.accounts.models import User
 from apps.analyses.models import Analysis, State
+from apps.analyses.stored import performance_of
 from apps.repertoire.models import Assignment, Piece
-from apps.schools.models import School, SchoolClass
+from apps.schools.models import Membership
+from apps.takes import services as takes
 from apps.takes.models import Take
+from ml.pipeline.watching import baselines_in
+from ml.types import UnusableFileError
 
 
-def add_piece(
-    *, school: School, title: str, recording: File | None = None, score: File | None = None
-) -> Piece:
-    if not (recording or score):
-        raise ValidationError("Choose a recording, a score, or both.")
-    piece = Piece(school=school, title=title, recording=recording, score=score)
-    _save_and_queue(piece, Analysis(piece=piece))
-    return piece
-
-
-def assign(*, piece: Piece, school_class: SchoolClass, instructions: str = "") -> Assignment:
-    if piece.school_id != school_class.school_id:
-        raise ValidationError("This piece belongs to another school.")
-    if piece.analysis.state != State.DONE:
-        raise ValidationError("A piece can be assigned once its reference has been analysed.")
-    return Assignment.objects.create(
-        piece=piece, school_class=school_class, instructions=instructions
-    )
-
-
-def submit_take(*, pupil: User, assignment: Assignment, recording: File) -> Take:
-    take = Take(assignment=assignment, pupil=pupil, recording=recording)
-    _save_and_queue(take, Analysis(take=take))
-    return take
+def submit_take(
+    *, pupil: Membership, assignment: Assignment, recording: File, hand_in: bool = False
+) -> Take:
+    if not pupil.can_be_recorded:
+        raise ValidationError(
+            _("There is no consent to record %s. A guardian can give it on their home page.")
+            % pupil
+        )
+    take = Take(assignment=assignment, school_class=assignment.school_class, pupil=pupil.person)
+    store(take, recording=recording)
+    with transaction.atomic():
+        take.save()
+        queue(Analysis(take=take))
+        take.announce()
+        return takes.hand_in(take) if hand_in else take
 
 
 @transaction.atomic
-def mark_places(piece: Piece, *, bar_lines: list[float], sections: list[tuple[float, str]]) -> None:
-    """The piece's takes are judged again, from what was seen and heard the first time."""
-    piece.bar_lines, piece.sections = sorted(set(bar_lines)), sorted(sections)
-    piece.save(update_fields=["bar_lines", "sections"])
-    takes = Analysis.objects.filter(
-        take__assignment__piece=piece, state__in=[State.RUNNING, State.DONE]
-    )
-    takes.update(state=State.QUEUED, attempt=F("attempt") + 1, tries_left=Analysis().tries_left)
+def set_baseline(take: Take, *, is_baseline: bool) -> Take:
+    """The pupil's later takes are judged against the hand position in this one."""
+    baseline = None
+    if is_baseline:
+        if not take.analysis.performance:
+            raise ValidationError(_("This take has not been analysed."))
+        try:
+            hands = baselines_in(performance_of(take.analysis))
+        except UnusableFileError as error:
+            raise ValidationError(str(error)) from error
+        baseline = {side: asdict(hand) for side, hand in hands.items()}
+        Take.objects.filter(
+            pupil=take.pupil_id, school_class__school=take.school_class.school_id
+        ).update(baseline=None)
+    take.baseline = baseline
+    take.save(update_fields=["baseline"])
+    judge_again(Analysis.objects.filter(take=take))
+    return take
+
+
+def store(subject: Piece | Take, **files: File | None) -> None:
+    """Copying a large upload takes seconds, so it is done before the database is locked."""
+    for field, file in files.items():
+        if file:
+            getattr(subject, field).save("upload", file, save=False)
+
+
+def queue(analysis: Analysis) -> None:
+    analysis.save()
     _wake_a_worker()
 
 
-def remove_unusable_piece(piece: Piece) -> None:
-    if piece.analysis.state != State.FAILED:
-        raise ValidationError("Only a piece whose reference couldn't be used can be removed.")
-    piece.delete()
-    for file in (piece.recording, piece.score):
-        file.delete(save=False)
-
-
-def _save_and_queue(subject: Piece | Take, analysis: Analysis) -> None:
-    # Copying a large upload takes seconds, and mustn't hold the database's write lock.
-    for file in (subject.recording, getattr(subject, "score", None)):
-        if file:
-            file.save("upload", file.file, save=False)
-    with transaction.atomic():
-        subject.save()
-        analysis.save()
-        _wake_a_worker()
+def judge_again(analyses: QuerySet[Analysis]) -> None:
+    """From what was seen and heard the first time, where that is stored."""
+    analyses.exclude(state=State.FAILED).update(
+        state=State.QUEUED, attempt=F("attempt") + 1, tries_left=Analysis().tries_left
+    )
+    _wake_a_worker()
 
 
 def _wake_a_worker() -> None:

@@ -1,11 +1,16 @@
-"""Reads back what an analysis stored."""
+"""Reads back what an analysis stored, with what teachers have said about it."""
 
 from dataclasses import replace
+from math import inf
+from typing import cast
 
 from apps.analyses.models import Analysis
-from apps.repertoire.models import Piece
+from apps.repertoire.models import Assignment, Hands, Piece
+from apps.takes.models import Take
+from ml.pipeline.briefs import WEIGHTS, Brief, bars_in_seconds
+from ml.pipeline.references import corrected
 from ml.pipeline.storing import load_performance
-from ml.types import Landmark, Performance
+from ml.types import Baseline, Landmark, Performance, Side
 
 
 def performance_of(analysis: Analysis) -> Performance:
@@ -14,9 +19,43 @@ def performance_of(analysis: Analysis) -> Performance:
 
 
 def reference_of(piece: Piece) -> Performance:
-    """With the bar lines and sections that a teacher marked. Those bar lines replace a score's."""
-    reference = performance_of(piece.analysis)
+    """With a teacher's corrections, sections and bar lines. Those bar lines replace a score's."""
+    reference = corrected(
+        performance_of(piece.analysis), added=piece.added_notes, removed=piece.removed_notes
+    )
     bars = [Landmark(time, str(number)) for number, time in enumerate(piece.bar_lines, 1)]
     sections = [Landmark(time, name, is_bar=False) for time, name in piece.sections]
     landmarks = sorted([*(bars or reference.landmarks), *sections], key=lambda mark: mark.time)
     return replace(reference, landmarks=tuple(landmarks))
+
+
+def brief_of(assignment: Assignment, reference: Performance) -> Brief:
+    start, end = assignment.start or 0, inf if assignment.end is None else assignment.end
+    if assignment.first_bar is not None and assignment.last_bar is not None:
+        start, end = bars_in_seconds(reference, assignment.first_bar, assignment.last_bar) or (
+            0,
+            inf,
+        )
+    return Brief(
+        weights=WEIGHTS | {name: weight / 100 for name, weight in assignment.weights.items()},
+        start=start,
+        end=end,
+        hand=None if assignment.hands == Hands.BOTH else cast("Side", assignment.hands),
+        tempo=assignment.tempo,
+    )
+
+
+def baselines_for(take: Take) -> dict[Side, Baseline]:
+    takes = Take.objects.filter(
+        pupil=take.pupil_id, school_class__school=take.school_class.school_id
+    )
+    hands = takes.exclude(baseline=None).values_list("baseline", flat=True).first() or {}
+    return {side: Baseline(**hand) for side, hand in hands.items()}
+
+
+def asked_of(take: Take) -> Performance:
+    """The part of the reference that this take answers; an empty one if there is no piece."""
+    if not (piece := take.assignment.piece):
+        return Performance(0)
+    reference = reference_of(piece)
+    return brief_of(take.assignment, reference).asked_of(reference)

@@ -2,13 +2,24 @@ from django.urls import path
 from drf_spectacular.views import SpectacularAPIView
 from rest_framework.routers import SimpleRouter
 
-from apps.api import views
+from apps.api import people, repertoire, schools, takes
 
 router = SimpleRouter()
-router.register("classes", views.Classes, "api-class")
-router.register("pieces", views.Pieces, "api-piece")
-router.register("assignments", views.Assignments, "api-assignment")
-router.register("takes", views.Takes, "api-take")
-router.register("reviews", views.Reviews, "api-review")
+for resource in (
+    schools.Schools,
+    schools.Terms,
+    schools.Classes,
+    people.Members,
+    people.Enrolments,
+    people.Invitations,
+    people.Notifications,
+    repertoire.Pieces,
+    repertoire.Assignments,
+    takes.Takes,
+    takes.Reviews,
+    takes.Comments,
+    takes.Rulings,
+):
+    router.register(name := resource.__name__.lower(), resource, f"api-{name}")
 
-urlpatterns = [path("schema/", SpectacularAPIView.as_view()), *router.urls]
+urlpatterns = [path("schema/", SpectacularAPIView.as_view(), name="api-schema"), *router.urls]

@@ -2,9 +2,11 @@
 
 import asyncio
 
+from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
 
-from apps.live.lookup import requested_analysis
+from apps.analyses.access import visible_analysis
+from apps.analyses.models import Analysis
 
 # The row is the truth, and reading it works the same with any queue and any number of servers.
 LOOK_EVERY_SECONDS = 0.4
@@ -14,7 +16,7 @@ class ProgressConsumer(AsyncJsonWebsocketConsumer):
     watching: asyncio.Task[None] | None = None
 
     async def connect(self) -> None:
-        if await requested_analysis(self.scope):
+        if await self._analysis():
             await self.accept()
             self.watching = asyncio.create_task(self._watch())
         else:
@@ -29,10 +31,15 @@ class ProgressConsumer(AsyncJsonWebsocketConsumer):
         if self.watching:
             self.watching.cancel()
 
+    @database_sync_to_async
+    def _analysis(self) -> Analysis | None:
+        person = self.scope["person"]  # type: ignore[typeddict-item]
+        return person and visible_analysis(person, self.scope["url_route"]["kwargs"]["id"])
+
     async def _watch(self) -> None:
         told = None
         try:
-            while analysis := await requested_analysis(self.scope):
+            while analysis := await self._analysis():
                 news = {"state": analysis.state, "progress": analysis.progress}
                 if news != told:
                     await self.send_json(told := news)

@@ -1,10 +1,11 @@
 """Django reads a whole body before it looks at who sent it, so sizes are checked in front of it."""
 
-from channels.auth import AuthMiddlewareStack
 from django.conf import settings
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
+
+from apps.live.people import knowing_who
 
 MOST_BYTES_FROM_STRANGERS = 1_000_000
 
@@ -12,7 +13,7 @@ MOST_BYTES_FROM_STRANGERS = 1_000_000
 class BodyLimit:
     def __init__(self, pages: ASGIApp) -> None:
         self.pages = pages
-        self.for_people_signed_in = AuthMiddlewareStack(self._if_signed_in)
+        self.for_people_signed_in = knowing_who(self._if_signed_in)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
@@ -29,4 +30,4 @@ class BodyLimit:
 
     async def _if_signed_in(self, scope: Scope, receive: Receive, send: Send) -> None:
         refusal = PlainTextResponse("Please sign in, and then upload this again.", 403)
-        await (self.pages if scope["user"].is_authenticated else refusal)(scope, receive, send)
+        await (self.pages if scope["person"] else refusal)(scope, receive, send)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, median_filter, uniform_filter1d
+from scipy.ndimage import binary_closing, gaussian_filter1d, median_filter, uniform_filter1d
 
 from ml.judging import posture
 from ml.judging.blame import blamed
@@ -92,7 +92,11 @@ def _faults(
     for kind in sorted(set(names) - {"correct"}):
         ticks = np.zeros(hand.ticks[-1] + 1, np.uint8)
         ticks[hand.ticks[names == kind]] = 1
+        lasting = np.zeros(len(ticks) + 2 * RATE, bool)
         for start, end in runs(median_filter(ticks, RATE) > 0, at_least=SUSTAINED_SECONDS * RATE):
+            lasting[start + RATE : end + RATE] = True
+        # A short break doesn't make two faults of one.
+        for start, end in runs(binary_closing(lasting, np.ones(2 * RATE))[RATE:]):
             during = hand.points[slice(*hand.ticks.searchsorted([start, end]))]
             yield Finding(
                 kind, start / RATE, end / RATE, hand=side, finger=posture.worst_finger(kind, during)

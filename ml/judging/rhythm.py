@@ -33,7 +33,11 @@ FREEDOM, UNEVENNESS_COST, STOP_COST = 0.04, 3.0, 4.0
 TIMED = ("hesitation", "wrong_rhythm", "rushing", "dragging")
 
 
-def judge_rhythm(alignment: Alignment, *, wanted_speed: float = 1.0) -> Verdict:
+def judge_rhythm(
+    alignment: Alignment, *, tempo: float | None = None, target: float | None = None
+) -> Verdict:
+    """`tempo` is the reference's beats a minute, and `target` those that were asked for."""
+    wanted_speed = target / tempo if target and tempo else 1
     pulses = [pulse for passage in alignment.passages if (pulse := Pulse.of(passage))]
     if not pulses:
         return Measure(reason=TOO_FEW_NOTES), []
@@ -64,8 +68,9 @@ def judge_rhythm(alignment: Alignment, *, wanted_speed: float = 1.0) -> Verdict:
         + STOP_COST * (found.kind == "hesitation")
         for found in findings
     ]
-    details = {
+    details: dict[str, object] = {
         "speed": round(1 / usual_pace, 3),
+        "beats_a_minute": tempo and round(tempo / usual_pace),
         "steadiness": round(float(np.mean(error < STEADY)), 3),
         "tempo_curve": [
             [round(time, 2), round(1 / pace, 3)]

@@ -51,11 +51,11 @@ def _assessed(take: Performance, reference: Performance, brief: Brief) -> Assess
         reason = ANOTHER_PIECE if has_piano(take.sound) else NO_PIANO
         return Assessment(None, reason, dict.fromkeys(WEIGHTS, Measure(reason=reason)))
     coverage = judge_coverage(alignment)
-    tempo = beats_a_minute(reference)
-    speed = brief.tempo / tempo if brief.tempo and tempo else 1.0
     verdicts = {
         "notes": judge_notes(coverage.alignment, take.sound, reference.sound),
-        "rhythm": judge_rhythm(coverage.alignment, wanted_speed=speed),
+        "rhythm": judge_rhythm(
+            coverage.alignment, tempo=beats_a_minute(reference), target=brief.tempo
+        ),
         "dynamics": judge_dynamics(coverage.alignment),
     } | judge_by_sight(take, reference, coverage.alignment, brief.baselines)
     assessment = _summed(verdicts, coverage.findings, take, reference, alignment, brief)
@@ -151,7 +151,7 @@ def _finished(
             alignment.passages,
             key=lambda passage: (passage.take_times[0] <= end) * passage.take_times[0],
         )
-        there = float(passage.to_reference(np.array(time)))
+        there = float(passage.to_reference(np.array(max(time, passage.take_times[0]))))
     there = there and round(max(there, 0), 3)
     return worded(
         placed(replace(finding, time=time, end=end, reference_time=there), reference.landmarks)

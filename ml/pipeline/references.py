@@ -1,15 +1,18 @@
 """A reference made of several things: a recording, a score, bar lines that a teacher tapped."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from ml.alignment.chords import between
 from ml.alignment.matching import Passage, Slot
 from ml.alignment.notes import align
 from ml.judging.evidence import has_piano, is_demanded
 from ml.judging.hands import players_hands
 from ml.types import Landmark, Note, Performance, Sound, UnusableFileError
 
+SAME_NOTE_SECONDS = 0.06
 MISMATCH = "The score and the recording don't seem to be the same piece."
 
 
@@ -20,6 +23,35 @@ def combined(parts: list[Performance]) -> Performance:
     if len(scores) > 1 or len(recordings) > 1:
         raise UnusableFileError("A reference is one recording, one score, or one of each.")
     return _score_as_played(scores[0], recordings[0]) if len(parts) == 2 else parts[0]
+
+
+def corrected(
+    reference: Performance, *, added: Sequence[Sequence[float]], removed: Sequence[Sequence[float]]
+) -> Performance:
+    """Each is an onset and a pitch. An added note replaces a doubtful one that was heard there."""
+    if not (reference.sound and (added or removed)):
+        return reference
+    notes = list(reference.sound.notes)
+    gone = {
+        note: (onset, pitch)
+        for onset, pitch in (*removed, *added)
+        for note in between(notes, onset - SAME_NOTE_SECONDS, onset + SAME_NOTE_SECONDS)
+        if note.pitch == pitch
+    }
+    plain = reference.sound.heard
+    heard = {place: note for note, place in gone.items()}
+    notes = [note for note in notes if note not in gone]
+    for onset, pitch in added:
+        # A person's timing is rough, so it joins any chord that is struck about then.
+        near = between(plain, onset - SAME_NOTE_SECONDS, onset + SAME_NOTE_SECONDS)
+        model = heard.get((onset, pitch)) or (
+            replace(near[0], id=None, hand=None, finger=None)
+            if near
+            else Note(onset, onset + 0.3, 0, 64)
+        )
+        notes.append(replace(model, pitch=int(pitch), confidence=1.0))
+    notes.sort(key=lambda note: (note.onset, note.pitch))
+    return replace(reference, sound=replace(reference.sound, notes=tuple(notes)))
 
 
 def check_usable(reference: Performance) -> None:

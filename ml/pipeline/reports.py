@@ -10,7 +10,7 @@ from ml.judging.hand_shape import shapes_at_a_glance
 from ml.judging.hands import shows_clearly
 from ml.seeing.keys import white_key_at
 from ml.seeing.skeleton import CHAINS, JOINTS, box_in_picture
-from ml.types import Assessment, Keyboard, Performance, Sight, Sound
+from ml.types import SIDES, Assessment, Keyboard, Performance, Sight, Sound
 
 
 def notes_report(sound: Sound) -> dict[str, Any]:
@@ -74,14 +74,25 @@ def drawing_report(sight: Sight) -> dict[str, Any]:
     }
 
 
-def roll_report(take: Performance, reference: Performance) -> dict[str, Any]:
-    """Each one's notes on its own clock, as [onset, offset, pitch]."""
-    return {
-        name: [[round(note.onset, 3), round(note.offset, 3), note.pitch] for note in sound.heard]
-        if sound
-        else []
-        for name, sound in (("take", take.sound), ("reference", reference.sound))
-    }
+def joints_report(sight: Sight, time: float) -> dict[str, Any]:
+    """The hands in the frame nearest to that time, each with its row of the sight."""
+    number = int(np.abs(sight.times - time).argmin())
+    hands = [
+        {
+            "row": row,
+            "side": SIDES[not sight.is_left[row]],
+            "points": sight.points[row, :, :2].round().tolist(),
+        }
+        for row in np.flatnonzero(sight.frame == number).tolist()
+    ]
+    size = {"width": sight.width, "height": sight.height}
+    return size | {"time": float(sight.times[number]), "chains": CHAINS.tolist(), "hands": hands}
+
+
+def note_rows(performance: Performance) -> list[list[float]]:
+    """Each as [onset, offset, pitch]."""
+    notes = performance.sound.heard if performance.sound else []
+    return [[round(note.onset, 3), round(note.offset, 3), note.pitch] for note in notes]
 
 
 def assessment_report(assessment: Assessment) -> dict[str, Any]:

@@ -34,7 +34,9 @@ def close_up(video: Path, sight: Sight, time: float, side: Side) -> UInt8:
     zoom = min(np.array([CLOSE_WIDTH, CLOSE_HEIGHT]) / (box[2:] - box[:2])) / (1 + 0.5 * len(rows))
     shift = np.array([CLOSE_WIDTH, CLOSE_HEIGHT]) / 2 - zoom * (box[:2] + box[2:]) / 2
     matrix = np.column_stack([zoom * np.eye(2), shift])
-    picture = np.asarray(cv2.warpAffine(frame.picture, matrix, (CLOSE_WIDTH, CLOSE_HEIGHT)))
+    picture = np.asarray(
+        cv2.warpAffine(frame.picture, matrix, (CLOSE_WIDTH, CLOSE_HEIGHT)), np.uint8
+    )
     draw_hands(
         picture,
         sight.points[rows, :, :2] * zoom * size[0] / sight.width + shift,

@@ -45,7 +45,9 @@ def scale_score(key: str, *, octaves: int, hands: tuple[Side, ...], is_arpeggio:
     steps = [*up, *up[-2::-1]]
     staves = {}
     for staff, side in ((1, "right"), (2, "left")):
-        fingers = _fingers(KEYS[key][staff + 2 * is_arpeggio], len(up), is_left=side == "left")
+        fingers = _fingers(
+            KEYS[key][1:][staff - 1 + 2 * is_arpeggio], len(up), is_left=side == "left"
+        )
         lowest = 5 - staff - (octaves > 2)
         played = [
             _note(staff, _pitch(key, step, lowest), finger)

@@ -32,7 +32,7 @@ class Sighting:
 
 
 def find_keyboard(picture: UInt8, *, angles: tuple[float, ...] = ANGLES) -> Sighting | None:
-    grey = np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY))
+    grey = np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), np.uint8)
     runs, angle = max(
         ((find_runs(grey, angle), angle) for angle in angles), key=lambda pair: len(pair[0].pixels)
     )

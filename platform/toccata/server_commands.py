@@ -36,9 +36,7 @@ def serve(options: Namespace) -> int:
 
     remarks = [f"Data: {settings.HOME}"]
     if not User.objects.exists():
-        remarks.append(
-            "To add a teacher: toccata manage enrol NAME --role teacher --school S --class C"
-        )
+        remarks.append("Open it to set up your school.")
     if settings.REDIS_URL:
         remarks.append("Uploads are analysed by `toccata worker`: start at least one.")
     return _run_server(listener, *remarks)

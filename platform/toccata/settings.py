@@ -31,13 +31,19 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "axes",
     "rest_framework",
+    "knox",
+    "django_filters",
+    "django_htmx",
     "drf_spectacular",
     "apps.accounts",
+    "apps.notifications",
     "apps.schools",
     "apps.repertoire",
     "apps.takes",
     "apps.analyses",
     "apps.reviews",
+    "apps.labels",
+    "apps.progress",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -49,6 +55,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "apps.web.middleware.PrivatePages",
+    "apps.web.middleware.SchoolTime",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "toccata.urls"
@@ -58,20 +65,26 @@ TEMPLATES = [
         "DIRS": [_PAGES],
         "OPTIONS": {
             "context_processors": [
+                "django.template.context_processors.request",
+                "apps.web.navigation.navigation",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
             ],
-            "builtins": ["django.templatetags.static"],
+            "builtins": [
+                "django.templatetags.static",
+                "django.templatetags.i18n",
+                "apps.web.charts",
+            ],
         },
     }
 ]
 STATIC_URL = "static/"
 STATICFILES_DIRS = [_PAGES / "static"]
-STATICFILES_FINDERS = ["django.contrib.staticfiles.finders.FileSystemFinder"]
 SERVESTATIC_USE_FINDERS = True
 SERVESTATIC_USE_MANIFEST = False
 TIME_ZONE = env.str("TOCCATA_TIME_ZONE", "UTC")
-LANGUAGE_CODE = "en-gb"
+LANGUAGE_CODE = env.str("TOCCATA_LANGUAGE", "en-gb")
+LOCALE_PATHS = [HOME / "locale"]
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 if env.str("DATABASE_URL", ""):
@@ -86,6 +99,7 @@ DATABASES["default"].setdefault("OPTIONS", {}).update(
     else {"pool": {"min_size": 1, "max_size": 10}}
 )
 MEDIA_ROOT = HOME / "media"
+WEIGHTS_ROOT = HOME / "weights"
 FILE_UPLOAD_PERMISSIONS = 0o600
 MOST_UPLOAD_BYTES = env.int("TOCCATA_UPLOAD_MEGABYTES", 2000) * 1_000_000
 
@@ -104,8 +118,15 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 # Picks up jobs whose message was lost, or whose worker died.
 CELERY_BEAT_SCHEDULE = {
-    "sweep": {"task": "analyses.work", "schedule": 10, "options": {"expires": 10}}
+    "sweep": {"task": "analyses.work", "schedule": 10, "options": {"expires": 10}},
+    "mail": {"task": "notifications.mail", "schedule": 15, "options": {"expires": 15}},
 }
+
+PUBLIC_ADDRESS = env.str("TOCCATA_URL", "http://localhost:8000").rstrip("/")
+if SENDS_MAIL := bool(env.str("EMAIL_URL", "")):
+    vars().update(env.email())
+DEFAULT_FROM_EMAIL = env.str("TOCCATA_MAIL_FROM", f"toccata@{_address.hostname or 'localhost'}")
+EMAIL_TIMEOUT = 20
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = [
@@ -126,13 +147,19 @@ AXES_RESET_ON_SUCCESS = True
 AXES_LOCKOUT_TEMPLATE = "locked_out.html"
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["rest_framework.authentication.SessionAuthentication"],
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "rest_framework.authentication.SessionAuthentication",
+        "knox.auth.TokenAuthentication",
+    ],
+    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
+    "EXCEPTION_HANDLER": "apps.api.errors.as_response",
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.PageNumberPagination",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "PAGE_SIZE": 100,
 }
+REST_KNOX = {"TOKEN_TTL": timedelta(days=365)}
 SPECTACULAR_SETTINGS = {"TITLE": "Toccata", "VERSION": "1", "COMPONENT_SPLIT_REQUEST": True}
 
 LOGGING = {

@@ -1,10 +1,12 @@
 // One note's waveform and spectrum, with its fundamental, harmonics and verdict.
+import { get } from "./api.js";
 import { keyOf, nameOf } from "./roll.js";
 import { add, curve } from "./svg.js";
 
 const WIDTH = 400, HEIGHT = 130, PLOT = 110, DECIBELS = 70;
 const VERDICTS = {
-  correct: "Correct", wrong_note: "Wrong key", semitone_slip: "A semitone off", extra_note: "An extra note", not_judged: "Not judged",
+  correct: gettext("Correct"), wrong_note: gettext("Wrong key"), semitone_slip: gettext("A semitone off"),
+  extra_note: gettext("An extra note"), not_judged: gettext("Not judged"),
 };
 
 function chart(holder, label, end) {
@@ -15,14 +17,14 @@ function chart(holder, label, end) {
 }
 
 export async function showPitch(holder, result, [time, , pitch], finding) {
-  const view = await (await fetch(`/api/takes/${result.take}/pitch/?${new URLSearchParams({ time, pitch })}`)).json();
+  const view = await get(`/api/takes/${result.take}/pitch/?${new URLSearchParams({ time, pitch })}`);
   const element = (name, properties) => Object.assign(document.createElement(name), properties);
-  const wanted = finding.expected ? `; the piece has ${nameOf(result, finding.expected)}` : "";
+  const wanted = finding.expected ? interpolate(gettext("; the piece has %s"), [nameOf(result, finding.expected)]) : "";
   const cents = Math.round(view.cents);
-  const tuning = cents ? `${Math.abs(cents)} cents ${cents < 0 ? "flat" : "sharp"}` : "in tune";
+  const tuning = cents ? interpolate(cents < 0 ? gettext("%s cents flat") : gettext("%s cents sharp"), [Math.abs(cents)]) : gettext("in tune");
   const measured = view.fundamental_hertz
-    ? `Fundamental ${view.fundamental_hertz} Hz: ${nameOf(result, view.key)}, ${tuning}.`
-    : "Its fundamental doesn't stand out in the spectrum.";
+    ? interpolate(gettext("Fundamental %s Hz: %s, %s."), [view.fundamental_hertz, nameOf(result, view.key), tuning])
+    : gettext("Its fundamental doesn't stand out in the spectrum.");
   const charts = element("div", { className: "columns" });
   holder.replaceChildren(
     element("h3", { textContent: `${VERDICTS[finding.kind]}: ${nameOf(result, keyOf(result, pitch))}${wanted}` }),
@@ -33,12 +35,12 @@ export async function showPitch(holder, result, [time, , pitch], finding) {
   const { waveform, spectrum_decibels: spectrum } = view;
   const peak = Math.max(1e-6, ...waveform.map(Math.abs));
   curve(
-    chart(charts, "Waveform", `${Math.round(1000 * waveform.length / view.sample_rate)} ms`),
+    chart(charts, gettext("Waveform"), `${Math.round(1000 * waveform.length / view.sample_rate)} ms`),
     waveform.map((sample, index) => [WIDTH * index / waveform.length, PLOT / 2 * (1 - sample / peak)]),
   );
 
   const topHertz = spectrum.length * view.spectrum_step_hertz, loudest = Math.max(...spectrum);
-  const svg = chart(charts, "Spectrum, with its harmonics numbered", `${Math.round(topHertz)} Hz`);
+  const svg = chart(charts, gettext("Spectrum, with its harmonics numbered"), `${Math.round(topHertz)} Hz`);
   for (const { number, hertz } of view.harmonics) {
     const x = WIDTH * hertz / topHertz;
     add(svg, "line", { class: "mark", x1: x, x2: x, y1: 12, y2: PLOT });

@@ -1,4 +1,5 @@
 // A teacher taps bar lines and names sections while their recording plays.
+import { get, put } from "./api.js";
 import { clock } from "./svg.js";
 
 // People tap a little after the beat.
@@ -6,16 +7,16 @@ const TAP_DELAY = 0.08;
 const byId = (id) => document.getElementById(id);
 
 async function edit(address) {
-  const places = await (await fetch(address)).json(), recording = byId("reference");
+  const places = await get(address), recording = byId("reference");
   const now = () => Math.max(0, +(recording.currentTime - (recording.paused ? 0 : TAP_DELAY)).toFixed(2));
 
-  function show(status = "Not saved yet.") {
+  function show(status = gettext("Not saved yet.")) {
     byId("saved").textContent = status;
-    byId("bar-count").textContent = `Bars: ${places.bar_lines.length}`;
+    byId("bar-count").textContent = interpolate(gettext("Bars: %s"), [places.bar_lines.length]);
     byId("sections").replaceChildren(...places.sections.map((section) => {
       const row = Object.assign(document.createElement("li"), { className: "none", textContent: `${clock(section.time)} ${section.name}` });
       row.append(Object.assign(document.createElement("button"), {
-        className: "quiet", textContent: "Remove",
+        className: "quiet", textContent: gettext("Remove"),
         onclick: () => { places.sections.splice(places.sections.indexOf(section), 1); show(); },
       }));
       return row;
@@ -30,11 +31,7 @@ async function edit(address) {
     event.target.reset();
     show();
   };
-  byId("save-places").onclick = async () => {
-    const headers = { "Content-Type": "application/json", "X-CSRFToken": document.querySelector("[name=csrfmiddlewaretoken]").value };
-    const answer = await fetch(address, { method: "PUT", headers, body: JSON.stringify(places) }).catch(() => null);
-    show(answer?.ok ? "Saved." : "That couldn't be saved. Please try again.");
-  };
+  byId("save-places").onclick = async () => show(await put(address, places));
   show("");
 }
 

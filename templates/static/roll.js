@@ -1,7 +1,7 @@
 // A piano roll of the take over the reference, on the take's clock, with its tempo below.
 import { add, clock, curve } from "./svg.js";
 
-const ROW = 9, MARGIN = 34, TEMPO_HEIGHT = 60;
+const ROW = 11, MARGIN = 34, TEMPO_HEIGHT = 60;
 
 // A piano that is a semitone out sounds one key and is played on another.
 export const keyOf = (result, pitch) => pitch - (Math.abs(result.shift) === 1 ? result.shift : 0);
@@ -24,7 +24,7 @@ export function drawRoll(holder, result, notes, onNote) {
   const perSecond = Math.max(45, (holder.clientWidth - MARGIN) / result.duration);
   const x = (time) => MARGIN + time * perSecond, y = (key) => (top - key) * ROW;
   const width = x(result.duration), height = rollHeight + TEMPO_HEIGHT + 16;
-  const svg = add(holder, "svg", { width, height, role: "img", "aria-label": "Piano roll" });
+  const svg = add(holder, "svg", { width, height });
 
   const rule = (level, label) => {
     add(svg, "line", { class: "grid", x1: MARGIN, x2: width, y1: level, y2: level });
@@ -43,13 +43,22 @@ export function drawRoll(holder, result, notes, onNote) {
     const finding = result.findings.find((found) => found.group === "notes" && found.pitch === key && Math.abs(found.time - onset) < 0.002);
     const isWanted = wanted.some(([due, , wantedPitch]) => wantedPitch === pitch && Math.abs(due - onset) < 0.25);
     const kind = finding ? "notes" : isWanted ? "" : "practice";
-    bar(`played ${kind}`, onset, offset, key, 1.5).onclick = () => onNote(note, finding ?? { kind: isWanted ? "correct" : "not_judged" });
+    const drawn = bar(`played ${kind}`, onset, offset, key, 1), choose = () => onNote(note, finding ?? { kind: isWanted ? "correct" : "not_judged" });
+    Object.entries({ role: "button", tabindex: -1, "aria-label": `${nameOf(result, key)}, ${clock(onset)}` }).forEach((pair) => drawn.setAttribute(...pair));
+    Object.assign(drawn, { onclick: choose, onkeydown: (event) => event.key === "Enter" && choose() });
+    const label = finding ? "×" : result.fingers.find((touch) => touch.pitch === pitch && Math.abs(touch.time - onset) < 0.002)?.finger;
+    if (label) add(svg, "text", { class: "on-note", x: x(onset) + 2, y: y(key) + ROW - 2 }, label);
   }
+
+  holder.onkeydown = (event) => {
+    const played = [...svg.querySelectorAll(".played")], step = { ArrowRight: 1, ArrowLeft: -1 }[event.key];
+    if (step) played[played.indexOf(document.activeElement) + step]?.focus();
+  };
 
   if (result.tempo.length) {
     const usual = result.tempo.map(([, speed]) => speed).sort((a, b) => a - b)[result.tempo.length >> 1];
     const middle = rollHeight + TEMPO_HEIGHT / 2;
-    rule(middle, "pace");
+    rule(middle, gettext("pace"));
     curve(svg, result.tempo.map(([time, speed]) => [x(time), middle - TEMPO_HEIGHT / 2 * Math.tanh(2 * Math.log(speed / usual))]));
   }
 }

@@ -1,5 +1,6 @@
 // Plays a few seconds of a recording or, where there is only MIDI or a score, of its notes.
-let context, stopPlaying = () => {};
+let context;
+export let stopPlaying = () => {};
 
 function fromRecording(media, start, end, done) {
   const check = () => media.currentTime >= Math.min(end, media.duration) && done(true);

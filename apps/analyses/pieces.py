@@ -1,0 +1,140 @@
+"""A school's library: adding references, and a teacher's changes to them."""
+
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from uuid import uuid4
+
+from django.core.exceptions import ValidationError
+from django.core.files import File
+from django.core.files.base import ContentFile
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from apps.analyses.models import Analysis, State
+from apps.analyses.services import judge_again, queue, store
+from apps.repertoire.models import Hands, Piece
+from apps.schools.models import School
+from ml.media.sheets import as_sheet
+from ml.scores.scales import scale_score
+from ml.types import SIDES, UnusableFileError
+
+SHORTEST_SECONDS = 2
+
+
+def add_piece(
+    *,
+    school: School,
+    title: str,
+    recording: File | None = None,
+    score: File | None = None,
+    original: Piece | None = None,
+) -> Piece:
+    """Another performance of an `original` has its score too."""
+    if original and (original.school_id != school.id or not recording):
+        raise ValidationError(
+            _("Another performance needs a recording, and a piece of this school.")
+        )
+    if not (recording or score):
+        raise ValidationError(_("Choose a recording, a score, or both."))
+    piece = Piece(school=school, title=title, original=original and (original.original or original))
+    store(piece, recording=recording, score=score or (original.score if original else None))
+    with transaction.atomic():
+        piece.save()
+        queue(Analysis(piece=piece))
+    return piece
+
+
+def add_scale(
+    *, school: School, key: str, octaves: int, hands: str, is_arpeggio: bool = False
+) -> Piece:
+    sides = tuple(side for side in SIDES if hands in (side, Hands.BOTH))
+    title = _("%(key)s %(kind)s, %(octaves)d oct., %(hands)s") % {
+        "key": key,
+        "kind": _("arpeggio") if is_arpeggio else _("scale"),
+        "octaves": octaves,
+        "hands": Hands(hands).label.lower(),
+    }
+    score = scale_score(key, octaves=octaves, hands=sides, is_arpeggio=is_arpeggio)
+    return school.pieces.filter(title=title).first() or add_piece(
+        school=school, title=title, score=ContentFile(score, "scale")
+    )
+
+
+def attach_sheet(*, piece: Piece, sheet: File) -> Piece:
+    with NamedTemporaryFile() as upload:
+        upload.writelines(sheet.chunks())
+        upload.flush()
+        try:
+            content, suffix = as_sheet(Path(upload.name))
+        except UnusableFileError as error:
+            raise ValidationError(str(error)) from error
+    former = piece.sheet.name
+    piece.sheet.save(f"sheets/{uuid4().hex}{suffix}", ContentFile(content), save=False)
+    piece.save(update_fields=["sheet"])
+    if former:
+        piece.sheet.storage.delete(former)
+    return piece
+
+
+@transaction.atomic
+def trim(*, piece: Piece, start: float | None = None, end: float | None = None) -> Piece:
+    """In seconds of the recording as it plays now. With neither, the whole upload comes back."""
+    if not piece.recording or piece.assignments.exists() or not piece.analysis.is_finished:
+        raise ValidationError(
+            _("A recording can be trimmed once it is analysed, and until it is assigned.")
+        )
+    before, kept = piece.trim[0] if piece.trim else 0, []
+    if start is not None or end is not None:
+        length = piece.analysis.duration or 0
+        kept = [before + (start or 0), before + min(length, length if end is None else end)]
+        if kept[1] - kept[0] < SHORTEST_SECONDS:
+            raise ValidationError(_("Keep at least %d seconds.") % SHORTEST_SECONDS)
+    shift = before - (kept[0] if kept else 0)
+    piece.trim = kept
+    piece.bar_lines = [time + shift for time in piece.bar_lines if time + shift >= 0]
+    for field in ("sections", "added_notes", "removed_notes"):
+        setattr(
+            piece,
+            field,
+            [[time + shift, what] for time, what in getattr(piece, field) if time + shift >= 0],
+        )
+    piece.save()
+    Analysis.objects.filter(piece=piece).update(state=State.QUEUED, error="")
+    judge_again(Analysis.objects.filter(piece=piece))
+    return piece
+
+
+def mark_places(piece: Piece, *, bar_lines: list[float], sections: list[tuple[float, str]]) -> None:
+    _change(piece, bar_lines=sorted(set(bar_lines)), sections=sorted(sections))
+
+
+def correct_notes(
+    piece: Piece, *, added: list[tuple[float, int]], removed: list[tuple[float, int]]
+) -> None:
+    _change(piece, added_notes=sorted(set(added)), removed_notes=sorted(set(removed)))
+
+
+@transaction.atomic
+def _change(piece: Piece, **fields: object) -> None:
+    vars(piece).update(fields)
+    piece.save(update_fields=list(fields))
+    judge_again(Analysis.objects.filter(take__assignment__piece=piece))
+
+
+def remove_piece(piece: Piece) -> None:
+    if piece.assignments.exists() or piece.performances.exists() or not piece.analysis.is_finished:
+        raise ValidationError(
+            _("A piece that is assigned, being analysed, or has other performances stays.")
+        )
+    made = piece.analysis
+    piece.delete()
+    for file in (
+        piece.recording,
+        piece.score,
+        piece.sheet,
+        made.performance,
+        made.playable,
+        made.hands,
+        made.notation,
+    ):
+        file.delete(save=False)

@@ -1,0 +1,1 @@
+"""Teachers' labels as training data, and the weights that were tuned on them."""

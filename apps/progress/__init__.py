@@ -1,0 +1,1 @@
+"""History, gradebooks, and the figures of classes and schools."""

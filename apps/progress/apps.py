@@ -1,0 +1,13 @@
+from django.apps import AppConfig
+from django.db.models.signals import post_migrate
+
+
+class ProgressConfig(AppConfig):
+    name = "apps.progress"
+
+    def ready(self) -> None:
+        from apps.progress.services import summarise, summarise_the_rest
+        from apps.takes.models import take_changed
+
+        take_changed.connect(summarise)
+        post_migrate.connect(summarise_the_rest, sender=self)

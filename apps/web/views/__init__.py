@@ -1,0 +1,1 @@
+"""Pages. Each parses, calls a service and renders."""
