@@ -50,6 +50,11 @@ def samples_of(path):
         return np.concatenate(list(recording.read(fps=None, sample_rate=SAMPLE_RATE)))
 
 
+def from_above():
+    with open_recording(CLIPS / "slips.mp4") as recording:
+        return next(recording.read(fps=1, sample_rate=None)).picture
+
+
 def heard(*runs):
     listener = Listener()
     for run in runs:

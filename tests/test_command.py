@@ -58,7 +58,8 @@ def test_hands_in_a_video_a_photo_and_an_empty_photo(toccata, opening, tmp_path)
     )
     _, (video, large, empty) = toccata("hands", opening, photo, wall)
     assert [len(report["frames"]) for report in (video, large)] == [40, 1]
-    assert empty == {"width": 64, "height": 48, "frames": [{"time": 0, "hands": []}]}
+    assert empty.items() >= {"width": 64, "height": 48, "keyboard": None}.items()
+    assert empty["frames"] == [{"time": 0, "hands": []}]
     small_hands, large_hands = (
         {hand["side"]: hand for hand in report["frames"][0]["hands"]} for report in (video, large)
     )

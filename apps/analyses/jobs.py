@@ -13,7 +13,7 @@ from django.utils import timezone
 from apps.analyses.analysing import analyse, discard
 from apps.analyses.models import Analysis, State
 from apps.takes.models import Take
-from apps.takes.services import take_out_of_queue
+from apps.takes.services import replace_earlier, take_out_of_queue
 from ml.types import UnusableFileError
 
 log = logging.getLogger(__name__)
@@ -77,7 +77,9 @@ def _finish(job: Analysis, row: QuerySet[Analysis], **fields: object) -> bool:
     if not row.update(**fields):
         return False
     if take := job.take and Take.objects.get(id=job.take.id):
-        if fields["state"] == State.FAILED and take.handed_in and not hasattr(take, "review"):
+        if take.handed_in and fields["state"] == State.DONE:
+            replace_earlier(take)
+        elif take.handed_in and not hasattr(take, "review"):
             take_out_of_queue(take, is_handed_in=False)
         take.announce()
     return True

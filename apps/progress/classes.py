@@ -64,7 +64,9 @@ def set_during(
     )
     is_open_ended = not period.term or period.ends >= school.today()
     due = Q(due__gte=period.starts) if is_open_ended else Q(due__range=period.days)
-    return assignments.filter(due | Q(due=None, created__range=(start, end))).order_by("created", "id")
+    return assignments.filter(due | Q(due=None, created__range=(start, end))).order_by(
+        "created", "id"
+    )
 
 
 def gradebook(

@@ -114,7 +114,7 @@ class Membership(models.Model):
     sign_in_name = models.CharField(max_length=60, blank=True)
     guardians = models.ManyToManyField(User, related_name="children", blank=True)
     # None until somebody has answered.
-    may_record = models.BooleanField(null=True)
+    may_record = models.BooleanField(null=True, blank=True)
     may_train = models.BooleanField(default=False)
     consent_by = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
     consent_at = models.DateTimeField(null=True, blank=True)

@@ -64,16 +64,10 @@ def read_roster(content: bytes) -> list[Line]:
             if content.startswith(b"PK")
             else [_line(*row) for row in _people(_csv_readings(content))]
         )
-    except (
-        zipfile.BadZipFile,
-        csv.Error,
-        KeyError,
-        ValueError,
-        SyntaxError,
-        OSError,
-        EOFError,
-        RuntimeError,
-    ) as error:
+    except ValidationError:
+        raise
+    # Damaged archives and workbooks fail in more ways than their libraries list.
+    except Exception as error:
         raise ValidationError(
             _("This file can't be read. Save it again as CSV or XLSX.")
         ) from error

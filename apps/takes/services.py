@@ -1,3 +1,4 @@
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -9,16 +10,23 @@ from apps.takes.models import Take
 
 @transaction.atomic
 def hand_in(take: Take) -> Take:
-    """It takes the place of an earlier one that no teacher has looked at yet."""
     if take.handed_in:
         return take
-    tries = Take.objects.filter(assignment=take.assignment_id, pupil=take.pupil_id)
-    for earlier in tries.filter(review=None).exclude(handed_in=None):
-        _set(earlier, handed_in=None, waiting_since=None)
+    if take.analysis.state == "failed":
+        raise ValidationError(_("This recording couldn't be used, so it can't be handed in."))
     _set(take, handed_in=timezone.now(), waiting_since=timezone.now())
+    if take.analysis.state == "done":
+        replace_earlier(take)
     text = _("%(pupil)s handed in %(work)s.") % {"pupil": take.pupil, "work": take.assignment}
     notify(teachers_of(take.school_class), text, take.address)
     return take
+
+
+def replace_earlier(take: Take) -> None:
+    """Those handed in before it that no teacher has looked at. Only a usable take does this."""
+    tries = Take.objects.filter(assignment=take.assignment_id, pupil=take.pupil_id, review=None)
+    for earlier in tries.filter(handed_in__lt=take.handed_in):
+        _set(earlier, handed_in=None, waiting_since=None)
 
 
 def put_in_queue(take: Take) -> None:

@@ -24,6 +24,8 @@ NEARLY_ALL = 0.92
 ONE_HAND_SHARE, FEWEST_IN_A_PART, MIDDLE_C = 0.8, 8, 60
 # For each right note. A simple tune can be picked out of most long pieces, but only at poor odds.
 LEAST_LOG_ODDS = 0.45
+# In all. A sound full of echoes has poor odds note by note, yet holds most of the piece in order.
+STRONG_LOG_ODDS, MOST_OF_IT = 70, 0.8
 
 
 @dataclass(frozen=True)
@@ -164,9 +166,9 @@ def _is_same_piece(
         for slot in passage.slots
         if slot.played and slot.played.confidence >= HEARD
     ]
+    covered = len({(slot.chord, slot.wanted.pitch) for slot in right})
     if path.score < LEAST_LOG_ODDS * len(right):
-        return False
+        return not is_one_hand and path.score > STRONG_LOG_ODDS and covered >= MOST_OF_IT * total
     if is_one_hand:
         return len(right) >= ONE_HAND_SHARE * heard
-    covered = len({(slot.chord, slot.wanted.pitch) for slot in right})
     return len(right) >= SAME_PIECE_SHARE * heard or covered >= SAME_PIECE_SHARE * total

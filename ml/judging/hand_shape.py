@@ -7,7 +7,7 @@ from scipy.ndimage import binary_closing, gaussian_filter1d, median_filter, unif
 
 from ml.judging import posture
 from ml.judging.blame import blamed
-from ml.judging.hands import LEAST_SECONDS, RATE, HandSeries
+from ml.judging.hands import RATE, HandSeries
 from ml.judging.pairing import Pairing
 from ml.judging.spans import runs
 from ml.seeing.geometry import palm_length, side_on, upwards
@@ -18,16 +18,19 @@ from ml.types import Baseline, Finding, Floats, Measure, Note, Side, Truths, Ver
 LEAST_TURN = 0.6
 # A baseline holds only for a view that is about this near to its own, in radians.
 SAME_VIEW = 0.3
-SUSTAINED_SECONDS = 2
+# A fault has to hold for most of the first, and be found for the whole of the second.
+HABIT_SECONDS, SUSTAINED_SECONDS = 8, 3
 # The wrist's bobbing over the fingertips, in palms: too much, and too much more than the teacher's.
-MOST_BOBBING, MORE_BOBBING = 0.1, 1.5
+MOST_BOBBING, MORE_BOBBING = 0.13, 1.5
+# With more notes a second than this, good players flatten their fingers and use their wrists.
+BUSY = 6
 # A hand is still playing this long before and after a note.
 AROUND_A_NOTE = 0.5
 FROM_THE_SIDE = (
     "Hand shape shows only from the side. "
     "Put the phone at one end of the keyboard, a little above the keys."
 )
-NOT_PLAYING = "No hand showed clearly for long enough while it was playing."
+NOT_PLAYING = "No hand and wrist showed clearly for long enough while playing."
 
 
 def judge_hand_shape(
@@ -42,14 +45,13 @@ def judge_hand_shape(
     findings: list[Finding] = []
     shown = 0
     for side, hand in side_views.items():
-        if notes is not None:
-            hand = hand.part(
-                _is_playing(hand, [note for note in notes if note.hand in (side, None)])
-            )
+        own = [note for note in notes or () if note.hand in (side, None)]
+        hand = hand.part(hand.shows_wrist & (notes is None or _is_playing(hand, own)))
         if len(hand.times) >= SUSTAINED_SECONDS * RATE:
             shown += len(hand.times)
             teachers = _teachers(hand, [pairing for pairing in pairings if pairing.side == side])
-            findings += _faults(side, hand, teachers, (baselines or {}).get(side))
+            is_busy = _notes_a_second(hand, own) > BUSY
+            findings += _faults(side, hand, teachers, (baselines or {}).get(side), is_busy)
     if not shown:
         return Measure(reason=NOT_PLAYING if side_views else FROM_THE_SIDE), []
     lengths = [finding.end - finding.time for finding in findings]
@@ -78,7 +80,7 @@ def shapes_at_a_glance(points: Floats, wrong_shape: Floats) -> np.ndarray:
 
 
 def _faults(
-    side: Side, hand: HandSeries, teachers: Floats, baseline: Baseline | None
+    side: Side, hand: HandSeries, teachers: Floats, baseline: Baseline | None, is_busy: Truths
 ) -> Iterator[Finding]:
     own = (
         np.array(baseline.traits)
@@ -89,6 +91,8 @@ def _faults(
     severity = posture.severities(values, own=own, teachers=teachers)
     names = posture.shape_names(hand.points, values, severity, _sustained(hand.wrong_shape))
     names[_bobbing(hand) > np.fmax(MOST_BOBBING, MORE_BOBBING * teachers[:, -1])] = "unstable_hand"
+    is_free = is_busy & np.isnan(teachers[:, 0])
+    names[is_free & np.isin(names, ["flat_fingers", "unstable_hand"])] = "correct"
     for kind in sorted(set(names) - {"correct"}):
         ticks = np.zeros(hand.ticks[-1] + 1, np.uint8)
         ticks[hand.ticks[names == kind]] = 1
@@ -104,7 +108,7 @@ def _faults(
 
 
 def _sustained(values: Floats) -> Floats:
-    return median_filter(values, round(LEAST_SECONDS * RATE), axes=0, mode="mirror")
+    return median_filter(values, HABIT_SECONDS * RATE, axes=0, mode="mirror")
 
 
 def _bobbing(hand: HandSeries) -> Floats:
@@ -130,6 +134,11 @@ def _teachers(hand: HandSeries, pairings: list[Pairing]) -> Floats:
             )
             table[places[is_there]] = values[theirs[is_there]]
     return table
+
+
+def _notes_a_second(hand: HandSeries, notes: list[Note]) -> Floats:
+    onsets = np.sort([note.onset for note in notes])
+    return (onsets.searchsorted(hand.times + 1) - onsets.searchsorted(hand.times - 1)) / 2
 
 
 def _is_playing(hand: HandSeries, notes: list[Note]) -> Truths:

@@ -8,7 +8,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from ml.judging.spans import runs
 from ml.seeing.geometry import side_on
-from ml.seeing.skeleton import FINGERS, hand_box
+from ml.seeing.skeleton import FINGERS, WRIST, hand_box
 from ml.types import SIDES, Finding, Floats, Indices, Side, Sight, Truths
 
 RATE = 15
@@ -26,6 +26,8 @@ class HandSeries:
     # From the hand's middle.
     points: Floats
     wrong_shape: Floats
+    # Where the picture's edge cuts it off, the wrist's place is a guess.
+    shows_wrist: Truths
     # As a mirrored picture shows it, a right hand looks left.
     looks_left: bool = False
 
@@ -44,6 +46,7 @@ class HandSeries:
             times=self.times[chosen],
             points=self.points[chosen],
             wrong_shape=self.wrong_shape[chosen],
+            shows_wrist=self.shows_wrist[chosen],
         )
 
     def nearest(self, times: Floats) -> tuple[Indices, Truths]:
@@ -99,12 +102,16 @@ def _steadied(sight: Sight, rows: Indices) -> HandSeries:
     """Averages the frames around each tick, so that the camera's frame rate doesn't matter."""
     ticks = np.round(sight.times[sight.frame[rows]] * RATE).astype(np.intp)
     points = sight.points[rows] - sight.points[rows].mean(axis=1, keepdims=True)
+    wrists = sight.points[rows, WRIST, :2]
+    is_inside = ((wrists >= 0) & (wrists < [sight.width, sight.height])).all(axis=1)
     values = np.column_stack(
-        [points.reshape(len(rows), -1), sight.wrong_shape[rows], np.ones(len(rows))]
+        [points.reshape(len(rows), -1), sight.wrong_shape[rows], is_inside, np.ones(len(rows))]
     )
     sums = np.zeros((ticks.max() + 1, values.shape[1]))
     np.add.at(sums, ticks, values)
     smooth = gaussian_filter1d(sums, 0.6, axis=0, mode="constant")
     shown = np.flatnonzero((sums[:, -1] > 0) | (smooth[:, -1] > 0.3))
     means = smooth[shown, :-1] / smooth[shown, -1:]
-    return HandSeries(shown / RATE, means[:, :-1].reshape(len(shown), -1, 3), means[:, -1])
+    return HandSeries(
+        shown / RATE, means[:, :-2].reshape(len(shown), -1, 3), means[:, -2], means[:, -1] > 0.9
+    )

@@ -29,11 +29,11 @@ class Fault:
 
 
 FAULTS = {
-    "flat_fingers": Fault(CURL, -1, 33, 18),
+    "flat_fingers": Fault(CURL, -1, 29, 18),
     "curled_fingers": Fault(CURL, 1, 82, 20),
     "collapsed_knuckles": Fault(ARCH, -1, -10, 14),
-    "dropped_wrist": Fault(SLOPE, 1, 28, 11),
-    "raised_wrist": Fault(SLOPE, -1, -18, 11),
+    "dropped_wrist": Fault(SLOPE, 1, 35, 8),
+    "raised_wrist": Fault(SLOPE, -1, -18, 8),
 }
 # Sunken knuckles under a wrist that is no higher than this slope are a collapsed palm.
 LEVEL_PALM = -4

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from ml.alignment.chords import between
+from ml.alignment.following import SPREAD_SECONDS
 from ml.alignment.notes import Alignment, align
 from ml.judging.coverage import judge_coverage
 from ml.judging.dynamics import judge_dynamics
@@ -34,10 +36,28 @@ HANDS_ONLY = "Only the hands were judged, so there is no overall score."
 
 def assess(take: Performance, reference: Performance, brief: Brief | None = None) -> Assessment:
     brief = brief or Brief()
-    assessment = _assessed(take, brief.asked_of(reference), brief)
+    asked = brief.asked_of(reference)
+    # Music repeats itself, so more than the part that was set may look like going back over it.
+    readings = [
+        _assessed(one, asked, brief) for one in (take, *_within_the_part(take, reference, brief))
+    ]
+    assessment = max(readings, key=lambda reading: reading.overall or 0)
     is_film = take.sight and len(take.sight.times) > 1
     filming = judge_filming(take.sight) if take.sight and is_film else None
     return replace(assessment, filming=filming, models=take.models)
+
+
+def _within_the_part(take: Performance, reference: Performance, brief: Brief) -> list[Performance]:
+    """The take without what it plays of the rest of the piece, if only a part was set."""
+    if brief.is_whole or not (
+        take.sound and take.sound.heard and reference.sound and reference.sound.heard
+    ):
+        return []
+    slots = alignment.slots if (alignment := align(take.sound, reference.sound)) else []
+    if not (times := [slot.time for slot in slots if brief.includes(slot.wanted)]):
+        return []
+    notes = between(take.sound.notes, min(times) - SPREAD_SECONDS, max(times) + SPREAD_SECONDS)
+    return [replace(take, sound=replace(take.sound, notes=tuple(notes)))]
 
 
 def _assessed(take: Performance, reference: Performance, brief: Brief) -> Assessment:

@@ -34,6 +34,13 @@ class Brief:
     # Beats a minute.
     tempo: float | None = None
 
+    @property
+    def is_whole(self) -> bool:
+        return (self.start, self.end) == (0, inf)
+
+    def includes(self, note: Note) -> bool:
+        return self.start <= note.onset + EARLY_SECONDS < self.end
+
     def asked_of(self, reference: Performance) -> Performance:
         """The other hand's notes stay, as doubtful ones: it may play, but it needn't."""
         if not reference.sound:
@@ -43,7 +50,7 @@ class Brief:
             if self._is_asked_hands(note)
             else replace(note, confidence=min(note.confidence, HEARD))
             for note in reference.sound.notes
-            if self.start <= note.onset + EARLY_SECONDS < self.end
+            if self.includes(note)
         )
         return replace(reference, sound=replace(reference.sound, notes=notes))
 

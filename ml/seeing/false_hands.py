@@ -3,9 +3,7 @@
 import numpy as np
 
 from ml.seeing.detector import are_same_hand
-from ml.seeing.keyboard import Sighting
-from ml.seeing.keys import transformed
-from ml.seeing.skeleton import KNUCKLES, WRIST, box_in_picture, hand_box, pointing
+from ml.seeing.skeleton import box_in_picture, hand_box, pointing
 from ml.seeing.tracks import Track
 from ml.types import Floats, UInt8
 
@@ -14,7 +12,7 @@ SMALLEST_PIXELS = 8
 REFLECTED = 0.75
 
 
-def real_hands(tracks: list[Track], picture: UInt8, keyboard: Sighting | None) -> list[Track]:
+def real_hands(tracks: list[Track], picture: UInt8) -> list[Track]:
     """Surest first."""
     kept: list[Track] = []
     for track in sorted(tracks, key=lambda track: -track.confidence):
@@ -22,7 +20,6 @@ def real_hands(tracks: list[Track], picture: UInt8, keyboard: Sighting | None) -
         if (box[2:] - box[:2]).min() > SMALLEST_PIXELS and not (
             any(is_on(track, other) for other in kept)
             or any(_is_reflection_of(track.points, other.points, picture) for other in tracks)
-            or (keyboard and _comes_out_of_the_lid(track.points, keyboard))
         ):
             kept.append(track)
     return kept
@@ -36,11 +33,6 @@ def is_on(track: Track, other: Track) -> bool:
         are_same_hand(box[None], other_box[None]).item()
         and apart < 0.25 * (other_box[2:] - other_box[:2]).max()
     )
-
-
-def _comes_out_of_the_lid(points: Floats, keyboard: Sighting) -> bool:
-    into = transformed(np.linalg.inv(keyboard.to_pixels), points[:, :2])[:, 1]
-    return bool(into[WRIST] > into[KNUCKLES].mean() > 1)
 
 
 def _is_reflection_of(points: Floats, other: Floats, picture: UInt8) -> bool:

@@ -17,7 +17,7 @@ LEAST_SHARE = 0.4
 
 class KeyboardTracker:
     def __init__(self) -> None:
-        self.latest: Sighting | None = None
+        self._latest: Sighting | None = None
         self._due, self._looks, self._misses = -np.inf, 0, 0
         self._times: list[float] = []
         self._to_pixels: list[Floats] = []
@@ -26,13 +26,13 @@ class KeyboardTracker:
     def see(self, frame: Frame) -> None:
         if frame.time < self._due:
             return
-        angles = (self.latest.angle,) if self.latest else ANGLES
-        self.latest = find_keyboard(frame.picture, angles=angles)
+        angles = (self._latest.angle,) if self._latest else ANGLES
+        self._latest = find_keyboard(frame.picture, angles=angles)
         self._looks += 1
-        self._misses = 0 if self.latest else min(self._misses + 1, MOST_WAITS)
+        self._misses = 0 if self._latest else min(self._misses + 1, MOST_WAITS)
         self._due = frame.time + LOOK_SECONDS * max(1, self._misses)
-        if self.latest:
-            self._keep(self.latest, frame)
+        if self._latest:
+            self._keep(self._latest, frame)
 
     def finish(self) -> Keyboard | None:
         if not self._times or len(self._times) < LEAST_SHARE * self._looks:

@@ -44,7 +44,10 @@ def places_on(keyboard: Keyboard, times: Floats, pixels: Floats) -> Floats:
     looks = np.round(np.interp(times, keyboard.times, np.arange(len(keyboard.times)))).astype(int)
     corners = outline(keyboard.low, keyboard.high).astype(np.float32)
     matrices = np.array(
-        [cv2.getPerspectiveTransform(seen, corners) for seen in keyboard.corners.astype(np.float32)]
+        [
+            cv2.getPerspectiveTransform(seen, corners)
+            for seen in np.ascontiguousarray(keyboard.corners, np.float32)
+        ]
     )[looks]
     mapped = pixels @ matrices[:, :, :2].transpose(0, 2, 1) + matrices[:, None, :, 2]
     return mapped[..., :2] / mapped[..., 2:]

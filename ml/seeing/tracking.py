@@ -81,7 +81,7 @@ class HandTracker:
         for track, joints in zip(self._tracks, find_joints(picture, crops), strict=True):
             track.move_to(joints, seconds)
         held = [track for track in self._tracks if track.confidence > TO_HOLD]
-        self._tracks = real_hands(held, picture, self._keyboard.latest)
+        self._tracks = real_hands(held, picture)
 
     def _search(self, picture: UInt8) -> None:
         detections = detect_hands(picture)[:MOST_CANDIDATES]
@@ -104,7 +104,7 @@ class HandTracker:
             if started := _start(found, picture, needs=TO_START_ANOTHER if has_both else least):
                 same = next((track for track in kept if is_on(started, track)), None)
                 started.number = same.number if same else next(self._numbers)
-                kept = real_hands([*kept, started], picture, self._keyboard.latest)
+                kept = real_hands([*kept, started], picture)
         self._tracks = kept
 
     def _settle_sides(self) -> None:

@@ -10,7 +10,7 @@ from ml.types import Floats
 
 SIDE_MEMORY_SECONDS = 0.6
 # The One Euro filter's cut-off in Hz: at rest, and added for each hand's length a second.
-RESTING_HERTZ, HERTZ_PER_SPEED, SPEED_HERTZ = 1.5, 14.0, 4.0
+RESTING_HERTZ, HERTZ_PER_SPEED, SPEED_HERTZ = 1.0, 14.0, 2.5
 # Movement is carried on for no longer than this, as the hand may have turned back.
 FORESIGHT_SECONDS = 0.04
 

@@ -5,41 +5,66 @@ from django.core.files.base import ContentFile
 
 import toccata.celery  # noqa: F401
 from apps.accounts.models import User
-from apps.analyses import jobs, services
-from apps.schools.services import enrol
+from apps.analyses import assigning, jobs, pieces, services
+from apps.schools.services import enrol, join
+from apps.takes.models import Take
 from tests.material import SCORE
 
 PEOPLE = {
     "teacher": ("School", "Class", "teacher"),
     "pupil": ("School", "Class", "pupil"),
     "classmate": ("School", "Class", "pupil"),
+    "guardian": ("School", None, "guardian"),
     "colleague": ("School", "Other class", "teacher"),
-    "stranger": ("Other school", "Class", "teacher"),
+    "admin": ("School", None, "admin"),
+    "outsider": ("Other school", "Class", "teacher"),
 }
+# One wrong key, in the first bar.
+SLIPPED = SCORE.read_bytes().replace(b"<step>F</step>", b"<step>A</step>", 1)
 
 
 @pytest.fixture
 def school(transactional_db):
     """An analysed take. The score stands in for both recordings, because it is quick to read."""
-    people = {name: User.objects.create_user(name) for name in PEOPLE}
-    classes = {
+    people = {name: User.objects.create_user(name, first_name=name.title()) for name in PEOPLE}
+    members = {
         name: enrol(people[name], school=school, school_class=group, role=role)
         for name, (school, group, role) in PEOPLE.items()
     }
-    group = classes["teacher"]
-    piece = services.add_piece(
-        school=group.school, title="<b>Ode</b>", score=ContentFile(SCORE.read_bytes(), "score")
+    join(people["outsider"], members["outsider"].school, "admin")
+    members["pupil"].guardians.add(people["guardian"])
+    where = members["pupil"].school
+    group = where.classes.get(name="Class")
+    piece = pieces.add_piece(
+        school=where, title="<b>Ode</b>", score=ContentFile(SCORE.read_bytes(), "score")
     )
     jobs.work()
     piece.refresh_from_db()
-    assignment = services.assign(piece=piece, school_class=group)
-    slipped = SCORE.read_bytes().replace(b"<step>F</step>", b"<step>A</step>", 1)
-    take = services.submit_take(
-        pupil=people["pupil"], assignment=assignment, recording=ContentFile(slipped, "take")
+    assignment = assigning.assign(piece=piece, school_class=group)
+
+    def send(content, *, by="pupil", work=assignment, hand_in=True, analysed=True):
+        content = content if isinstance(content, bytes) else content.read_bytes()
+        members[by].refresh_from_db()
+        take = services.submit_take(
+            pupil=members[by],
+            assignment=work,
+            recording=ContentFile(content, "take"),
+            hand_in=hand_in,
+        )
+        if analysed:
+            jobs.work()
+        return Take.objects.get(id=take.id)
+
+    return SimpleNamespace(
+        **people,
+        members=members,
+        school=where,
+        group=group,
+        piece=piece,
+        assignment=assignment,
+        send=send,
+        take=send(SLIPPED),
     )
-    jobs.work()
-    take.refresh_from_db()
-    return SimpleNamespace(**people, group=group, piece=piece, assignment=assignment, take=take)
 
 
 @pytest.fixture

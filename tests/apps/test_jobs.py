@@ -8,16 +8,14 @@ from django.core.files.base import ContentFile
 from django.core.management import call_command
 from django.utils import timezone
 
-from apps.analyses import jobs, services
+from apps.analyses import assigning, jobs, pieces
 from apps.analyses.models import Analysis, State
 from apps.reviews.services import review_take
 from tests.material import SCORE
 
 
 def submit(school, content):
-    return services.submit_take(
-        pupil=school.pupil, assignment=school.assignment, recording=ContentFile(content, "take")
-    )
+    return school.send(content, analysed=False)
 
 
 def outlive_the_lease():
@@ -55,18 +53,19 @@ def test_a_file_that_is_not_media_says_so_on_the_page(school, signed_in):
 
 
 def test_an_unusable_reference_cannot_be_assigned_and_can_be_removed(school, signed_in):
-    piece = services.add_piece(
+    piece = pieces.add_piece(
         school=school.group.school, title="Letter", recording=ContentFile(b"Dear pupil", "a")
     )
     jobs.work()
     piece.refresh_from_db()
     with pytest.raises(ValidationError):
-        services.assign(piece=piece, school_class=school.group)
+        assigning.assign(piece=piece, school_class=school.group)
     removals = [
         signed_in("teacher").post(f"/pieces/{some.id}/remove/").status_code
         for some in (piece, school.piece)
     ]
-    assert (removals, Path(piece.recording.path).exists()) == ([302, 404], False)
+    assert (removals, Path(piece.recording.path).exists()) == ([302, 302], False)
+    assert list(school.school.pieces.all()) == [school.piece]
 
 
 def test_marking_places_judges_again_without_the_recording_and_keeps_the_review(school, signed_in):

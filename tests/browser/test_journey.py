@@ -3,6 +3,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.steps import follow, press, until
 from tests.material import CLIPS, ffmpeg, real
 
 IS_DRAWN_ON = """() => {
@@ -16,29 +17,21 @@ IS_PLAYING_NEAR = """([id, time]) => {
 }"""
 
 
-def until(page, condition, argument=None):
-    """The pages forbid eval, which Playwright's own waiting needs."""
-    for _ in range(200):
-        if page.evaluate(condition, argument):
-            return
-        page.wait_for_timeout(100)
-    pytest.fail(f"never true: {condition}")
-
-
 def set_a_piece(teacher, recording):
-    teacher.get_by_role("link", name="Add or assign a piece").click()
-    teacher.get_by_label("Title").fill("Our piece")
+    teacher.get_by_role("link", name="Pieces").click()
+    teacher.get_by_label("Title").first.fill("Our piece")
     teacher.get_by_label("Your recording").set_input_files(recording)
     teacher.get_by_role("button", name="Add piece").click()
-    teacher.get_by_role("button", name="Assign").click()
-    expect(teacher.get_by_role("status")).to_have_text("Assigned to Class.")
+    follow(teacher, "Assign to Class")
+    press(teacher, "Assign")
+    expect(teacher.get_by_role("status").first).to_have_text("Assigned to Class.")
 
 
 def send(pupil, recording):
     pupil.goto("/")
     pupil.get_by_role("link", name="Our piece").click()
     pupil.get_by_label("Your video").set_input_files(recording)
-    pupil.get_by_role("button", name="Send my try").click()
+    pupil.get_by_role("button", name="Send this try").click()
 
 
 @pytest.mark.parametrize("clips", ["real", "rendered"])
@@ -96,6 +89,7 @@ def test_bad_files_and_tapped_bars_with_no_settings(start, sign_in, tmp_path):
     send(pupil, ffmpeg("-i", CLIPS / "slips.mp4", "-vn", tmp_path / "slips.mp3"))
     assert "0:06 in your teacher's recording" in pupil.locator("#findings").inner_text()
     teacher.goto("/pieces/1/")
+    teacher.get_by_text("Bars and sections").click()
     teacher.get_by_text("Bars: 0").wait_for()
     for second in (1, 3, 5):
         teacher.evaluate(
@@ -111,8 +105,10 @@ def test_bad_files_and_tapped_bars_with_no_settings(start, sign_in, tmp_path):
 def test_the_demo_and_its_result_page(start, sign_in):
     server = start("demo")
     accounts = [server.printed.readline().split()[::2] for _ in range(4)][1:]
-    page = sign_in(server, *accounts[0])
-    page.get_by_role("link", name="Demo Pupil 1").click()
+    page = sign_in(server, *accounts[1])
+    follow(page, "Progress")
+    expect(page.locator("figure svg")).to_have_count(8)
+    page.goto("/takes/2/")
     expect(page.locator("#playing-errors")).to_have_text("3")
     expect(page.locator("#practise .finding")).to_have_count(3)
     expect(page.locator("#timeline button")).to_have_count(4)
@@ -126,6 +122,13 @@ def test_the_demo_and_its_result_page(start, sign_in):
     expect(page.locator("#pitch h3")).to_have_text("A semitone off: F♯4; the piece has F4")
     expect(page.locator("#pitch p")).to_contain_text("Hz: F♯4")
     expect(page.locator("#pitch svg")).to_have_count(2)
+
+    press(page, "Play both in step")
+    page.get_by_label("Speed").select_option("0.5")
+    page.evaluate("() => { document.getElementById('take').currentTime = 13.3 }")
+    until(page, IS_PLAYING_NEAR, ["reference", 11])
+    page.get_by_text("Joint by joint").click()
+    expect(page.locator("#curves .curve")).to_have_count(2)
 
     page.set_viewport_size({"width": 360, "height": 740})
     assert page.evaluate("() => document.documentElement.scrollWidth") <= 360

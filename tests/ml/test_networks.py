@@ -20,7 +20,7 @@ def test_the_shipped_weights_are_the_committed_checkpoint(name):
     network = recipe.network()
     network.load_state_dict(torch.load(CHECKPOINTS / f"{name}.pt"))
     torch.manual_seed(0)
-    check_agreement(recipe, network, name=name)
+    check_agreement(recipe, network, file=weights_file(name))
 
 
 def test_the_shipped_weights_are_small():

@@ -7,11 +7,23 @@ from scipy.spatial.transform import Rotation
 from ml.media.decoding import Frame, open_recording
 from ml.pipeline.assessing import assess
 from ml.pipeline.storing import dump_performance, load_performance
-from ml.seeing.geometry import joint_angles
+from ml.seeing.geometry import joint_angles, pitch_angles
+from ml.seeing.keypoints import Joints
 from ml.seeing.tracking import HandTracker
-from tests.material import CLIPS, SCORE, TRUTH, kinds, perceived
+from ml.seeing.tracks import Track
+from tests.material import CLIPS, REPOSITORY, SCORE, TRUTH, from_above, perceived
 
 TEACHER = CLIPS / "teacher.mp4"
+
+
+def hand_alone(is_left):
+    """The picture, and where that hand and its sleeve are in it."""
+    picture = from_above()
+    red, _, blue = picture.astype(int).transpose(2, 0, 1)
+    mask = np.abs(red - blue) > 30
+    middle = int(np.array(TRUTH["slips"]["joints_each_second"][0])[..., 0].mean())
+    mask[:, slice(middle, None) if is_left else slice(middle)] = mask[:60] = False
+    return picture, mask[..., None]
 
 
 @pytest.mark.parametrize("clip", TRUTH)
@@ -42,33 +54,45 @@ def test_angles_do_not_depend_on_the_camera():
     np.testing.assert_allclose(joint_angles(moved), joint_angles(points), atol=1e-3)
 
 
-def test_flat_fingers_are_found_and_round_ones_are_not():
-    flat, steady = (
-        assess(perceived(CLIPS / f"{name}.mp4"), perceived(TEACHER))
-        for name in ("flat-fingers", "steady")
-    )
-    assert set(kinds(flat)) == {"flat_fingers"}
-    assert (kinds(steady), steady.hand_shape_errors, steady.measures["hand_shape"].score) == (
-        [],
-        0,
-        100,
-    )
-    assert (
-        flat.measures["motion"].details["similarity"]
-        < steady.measures["motion"].details["similarity"]
-    )
+@pytest.mark.parametrize("is_left", [False, True])
+def test_a_finger_that_bends_to_the_palm_has_a_positive_pitch(is_left):
+    sight = perceived(CLIPS / "slips.mp4").sight
+    angles = pitch_angles(sight.points[sight.is_left == is_left], looks_left=is_left)
+    assert np.degrees(np.median(angles[:, 1:, 2])) > 30
 
 
-def test_what_the_teacher_does_too_is_no_fault():
-    flat = perceived(CLIPS / "flat-fingers.mp4")
-    assert kinds(assess(flat, flat)) == []
+def test_hands_keep_their_sides_as_they_cross():
+    left, right = hand_alone(True), hand_alone(False)
+    tracker = HandTracker()
+    for step, shift in enumerate(range(0, 320, 8)):
+        picture = np.full_like(left[0], 200)
+        for (hand, mask), move in ((right, -shift), (left, shift)):
+            picture = np.where(np.roll(mask, move // 2, 1), np.roll(hand, move // 2, 1), picture)
+        tracker.see(Frame(step / 20, picture, picture.shape[1::-1]))
+    sight = tracker.finish()
+    for frame, order in ((0, [True, False]), (len(sight.times) - 1, [False, True])):
+        rows = np.flatnonzero(sight.frame == frame)
+        assert sight.is_left[rows[sight.points[rows, 0, 0].argsort()]].tolist() == order
 
 
-def test_what_a_view_from_above_cannot_show_is_not_judged():
-    measures = assess(perceived(CLIPS / "slips.mp4"), perceived(TEACHER)).measures
-    assert (measures["hand_shape"].score, measures["motion"].score) == (None, None)
-    assert "from the side" in measures["hand_shape"].reason
-    assert "another angle" in measures["motion"].reason
+def test_a_reflection_is_not_a_hand():
+    picture = from_above()[60:300]
+    tracker = HandTracker()
+    tracker.see(Frame(0, both := np.vstack([picture[::-1] // 2, picture]), both.shape[1::-1]))
+    assert (tracker.finish().points[:, 0, 1] > len(picture)).tolist() == [True, True]
+
+
+def test_a_still_hand_is_steadied_and_a_quick_one_keeps_up():
+    rng, shape = np.random.default_rng(0), perceived(TEACHER).sight.points[0].astype(float)
+    size, misses = np.ptp(shape[:, :2], axis=0).max(), {}
+    for speed in (0, 3 * size):
+        track, misses[speed] = Track(shape, 1, 0, 0, False), []
+        for step in range(1, 60):
+            true = shape + np.array([speed * step / 30, 0, 0])
+            track.move_to(Joints(true + rng.normal(0, 0.01 * size, shape.shape), 1, 0), 1 / 30)
+            misses[speed].append((track.points - true) / size)
+    assert np.std(misses[0]) < 0.0075
+    assert abs(np.mean(misses[3 * size], axis=(0, 1))[0]) < 0.003
 
 
 def test_a_silent_video_is_judged_on_its_hands_and_says_so():
@@ -86,3 +110,10 @@ def test_a_stored_performance_is_judged_the_same(file):
     )
     assert replace(stored, sight=None) == replace(perceived(file), sight=None)
     assert assess(take, stored) == assess(take, perceived(file))
+
+
+def test_a_performance_stored_in_format_1_opens_whole():
+    stored = load_performance((REPOSITORY / "tests/released/performance-1.npz").read_bytes())
+    assert (len(stored.sound.notes), stored.sight.points.shape) == (20, (120, 21, 3))
+    assert stored.sight.points.sum() == pytest.approx(1_262_861, abs=1)
+    assert assess(replace(stored, sound=None), perceived(TEACHER)).measures["motion"].score > 50

@@ -37,7 +37,7 @@ class Migration(migrations.Migration):
                 ('has_left', models.BooleanField(default=False)),
                 ('external_id', models.CharField(blank=True, max_length=100)),
                 ('sign_in_name', models.CharField(blank=True, max_length=60)),
-                ('may_record', models.BooleanField(null=True)),
+                ('may_record', models.BooleanField(blank=True, null=True)),
                 ('may_train', models.BooleanField(default=False)),
                 ('consent_at', models.DateTimeField(blank=True, null=True)),
             ],
