@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import soundfile
 
 from ml.hearing.notes import Listener
 from ml.hearing.spectrum import SAMPLE_RATE
@@ -90,3 +91,29 @@ def wandering(count, seed=0):
 
 def kinds(assessment):
     return [finding.kind for finding in assessment.findings]
+
+
+def strokes(count, *, pitch=60, rate=7.0, pedal=False):
+    """One key, a little uneven in time and force."""
+    rng = np.random.default_rng(count)
+    onsets = 0.8 + np.cumsum(rng.uniform(0.88, 1.12, count) / rate)
+    return [
+        Note(onset, (onsets[-1] + 1) if pedal else onset + 0.06, pitch, int(rng.integers(62, 85)))
+        for onset in onsets.tolist()
+    ]
+
+
+def played(notes, file):
+    """On the project's synthesiser."""
+    seconds = max((note.offset for note in notes), default=1) + 1
+    soundfile.write(
+        file, _synthesiser().play(notes, np.random.default_rng(0), seconds=seconds), SAMPLE_RATE
+    )
+    return file
+
+
+@cache
+def _synthesiser():
+    from ml.training.notes.pianos import synthesised_piano
+
+    return synthesised_piano(0)

@@ -55,6 +55,7 @@ def postgres():
         with running(
             [program("postgres"), "-D", "data", "-p", str(port), "-k", folder, "-F"],
             port=port,
+            stderr=subprocess.DEVNULL,
             **as_owner,
         ):
             yield f"postgres://toccata@127.0.0.1:{port}/postgres"

@@ -26,7 +26,9 @@ def opening(tmp_path_factory):
     )
 
 
-@pytest.mark.parametrize("command", [["notes"], ["hands"], ["assess", "--reference", SCORE]])
+@pytest.mark.parametrize(
+    "command", [["notes"], ["hands"], ["dexterity"], ["assess", "--reference", SCORE]]
+)
 def test_each_bad_file_gets_one_sentence_and_the_rest_go_on(toccata, opening, tmp_path, command):
     bad = {
         "empty": b"",

@@ -18,6 +18,7 @@ from apps.repertoire.models import Piece
 from apps.takes.models import Take
 from ml.media.encoding import write_part, write_playable_copy
 from ml.pipeline.assessing import assess
+from ml.pipeline.finger_tests import measure
 from ml.pipeline.perceiving import is_score, perceive
 from ml.pipeline.references import check_usable, combined
 from ml.pipeline.reports import assessment_report, drawing_report
@@ -62,10 +63,16 @@ def _of_a_piece(piece: Piece, perceived: Callable[[Path], Performance]) -> Outco
 
 
 def _judged(take: Take, performance: Performance) -> Outcome:
+    if take.test:
+        return {"measurement": measure(Path(take.recording.path), performance, take.test)}
     if not (piece := take.assignment.piece):
         return {}
     reference = reference_of(piece)
-    brief = replace(brief_of(take.assignment, reference), baselines=baselines_for(take))
+    brief = replace(
+        brief_of(take.assignment, reference),
+        baselines=baselines_for(take),
+        spans=take.member().get().spans,
+    )
     assessment = assess(performance, reference, brief)
     return {"overall": assessment.overall, "result": assessment_report(assessment)}
 

@@ -14,7 +14,7 @@ from apps.analyses.services import judge_again
 from apps.analyses.stored import brief_of, reference_of
 from apps.notifications.services import notify
 from apps.repertoire.access import pupils_of
-from apps.repertoire.models import Assignment
+from apps.repertoire.models import Assignment, Kind
 from apps.schools.access import members_in
 from apps.schools.models import Membership
 from apps.schools.services import families_of, saved
@@ -44,7 +44,7 @@ def change(
     before = Assignment.objects.get(id=assignment.id)
     if any(
         fields.get(name, getattr(before, name)) != getattr(before, name)
-        for name in ("piece", "school_class")
+        for name in ("kind", "piece", "school_class")
     ):
         raise ValidationError(_("Work keeps its piece and its class. Set new work instead."))
     _saved(assignment, pupils, fields)
@@ -85,11 +85,14 @@ def _saved(
             raise ValidationError(_("Choose among this class's pupils."))
         assignment.pupils.set(pupils)
     _check_weights(assignment.weights)
-    if piece:
+    if assignment.kind != Kind.MUSIC:
+        if piece:
+            raise ValidationError(_("A finger test has no piece."))
+    elif piece:
         _check_against_reference(assignment)
     elif not assignment.title:
         raise ValidationError(_("Work with no piece needs a title."))
-    return saved(assignment, title=assignment.title or str(piece))
+    return saved(assignment, title=assignment.title or str(piece or Kind(assignment.kind).label))
 
 
 def _check_weights(weights: object) -> None:

@@ -14,13 +14,14 @@ from apps.analyses.analysing import analyse, discard
 from apps.analyses.models import Analysis, State
 from apps.takes.models import Take
 from apps.takes.services import replace_earlier, take_out_of_queue
+from ml.text import gettext
 from ml.types import UnusableFileError
 
 log = logging.getLogger(__name__)
 
 LEASE = timedelta(seconds=30)
 HEARTBEAT_SECONDS = 0.4
-OUR_FAULT = (
+OUR_FAULT = gettext(
     "Something went wrong on our side while analysing this, so please tell whoever runs Toccata."
 )
 

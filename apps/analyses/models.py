@@ -33,6 +33,8 @@ class Analysis(models.Model):
     overall = models.FloatField(null=True)
     # As `toccata assess --json` prints it.
     result = models.JSONField(null=True)
+    # Instead, for a finger test.
+    measurement = models.JSONField(null=True)
 
     class Meta:
         verbose_name_plural = "analyses"

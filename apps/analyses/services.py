@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from apps.analyses.models import Analysis, State
 from apps.analyses.stored import performance_of
-from apps.repertoire.models import Assignment, Piece
+from apps.repertoire.models import Assignment, Kind, Piece
 from apps.schools.models import Membership
 from apps.takes import services as takes
 from apps.takes.models import Take
@@ -20,14 +20,23 @@ from ml.types import UnusableFileError
 
 
 def submit_take(
-    *, pupil: Membership, assignment: Assignment, recording: File, hand_in: bool = False
+    *,
+    pupil: Membership,
+    assignment: Assignment,
+    recording: File,
+    hand_in: bool = False,
+    test: str = "",
 ) -> Take:
+    if bool(test) == (assignment.kind == Kind.MUSIC):
+        raise ValidationError(_("A finger test is sent one finger at a time."))
     if not pupil.can_be_recorded:
         raise ValidationError(
             _("There is no consent to record %s. A guardian can give it on their home page.")
             % pupil
         )
-    take = Take(assignment=assignment, school_class=assignment.school_class, pupil=pupil.person)
+    take = Take(
+        assignment=assignment, school_class=assignment.school_class, pupil=pupil.person, test=test
+    )
     store(take, recording=recording)
     with transaction.atomic():
         take.save()

@@ -33,6 +33,7 @@ class MemberSerializer(serializers.ModelSerializer):
             "external_id",
             "may_record",
             "may_train",
+            "spans",
         ]
 
 

@@ -170,7 +170,8 @@ class AssignmentSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Assignment
-        fields = "__all__"
+        exclude = ["is_standing"]
+        validators: list[Any] = []
 
     def to_representation(self, assignment: Assignment) -> dict[str, Any]:
         fields = super().to_representation(assignment)

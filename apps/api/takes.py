@@ -48,6 +48,7 @@ class TakeSerializer(serializers.ModelSerializer):
             "id",
             "assignment",
             "pupil",
+            "test",
             "recording",
             "hand_in",
             "handed_in",
@@ -56,14 +57,15 @@ class TakeSerializer(serializers.ModelSerializer):
             "analysis",
             "created",
         ]
-        read_only_fields = ["handed_in"]
+        read_only_fields = ["handed_in", "test"]
 
 
 class TakeResultSerializer(TakeSerializer):
     result = serializers.SerializerMethodField()
+    measurement = serializers.JSONField(source="analysis.measurement", read_only=True)
 
     class Meta(TakeSerializer.Meta):
-        fields = [*TakeSerializer.Meta.fields, "baseline", "result"]
+        fields = [*TakeSerializer.Meta.fields, "baseline", "result", "measurement"]
 
     def get_result(self, take: Take) -> dict[str, Any] | None:
         return standing_result(take)

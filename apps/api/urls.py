@@ -2,7 +2,7 @@ from django.urls import path
 from drf_spectacular.views import SpectacularAPIView
 from rest_framework.routers import SimpleRouter
 
-from apps.api import people, repertoire, schools, takes
+from apps.api import fingers, people, repertoire, schools, takes
 
 router = SimpleRouter()
 for resource in (
@@ -19,6 +19,7 @@ for resource in (
     takes.Reviews,
     takes.Comments,
     takes.Rulings,
+    fingers.Measurements,
 ):
     router.register(name := resource.__name__.lower(), resource, f"api-{name}")
 

@@ -12,12 +12,16 @@ from apps.accounts.models import User
 from apps.analyses import assigning
 from apps.analyses.models import Analysis, State
 from apps.analyses.stored import reference_of
+from apps.finger_tests.models import Measurement
+from apps.finger_tests.services import type_spans
 from apps.notifications.models import Notification
 from apps.repertoire.models import Assignment, Piece
 from apps.reviews.models import Outcome, Review
 from apps.schools.access import members_in
-from apps.schools.models import Enrolment, Membership, School
+from apps.schools.models import Enrolment, Membership, Role, School
 from apps.takes.models import Take
+from ml.judging.dexterity import FINGERS
+from ml.judging.span import PAIRS
 from ml.types import Note
 
 WEEKS = 14
@@ -70,6 +74,36 @@ def add_history(school: School) -> None:
                     outcome=Outcome.ACCEPTED if care > 0.3 else Outcome.AGAIN,
                 )
     Notification.objects.exclude(id__in=news).delete()
+
+
+def add_finger_tests(school: School) -> None:
+    """Made-up measurements, with no recordings behind them."""
+    chance, now = random.Random(0), timezone.now()
+    teacher = User.objects.get(username="teacher")
+    for pupil in school.memberships.filter(role=Role.PUPIL):
+        usual, reach = chance.gauss(1600, 110), chance.uniform(0.8, 1.1)
+        Measurement.objects.bulk_create(
+            Measurement(
+                pupil=pupil,
+                test=finger,
+                value=round(
+                    usual
+                    + 70 * abs(int(finger[1]) - 2)
+                    - 90 * (finger[0] == "R")
+                    + 14 * (ago - 9)
+                    + chance.gauss(0, 40)
+                ),
+                created=now - timedelta(weeks=ago),
+                is_latest=ago == 1,
+            )
+            for ago in (13, 9, 5, 1)
+            for finger in FINGERS
+        )
+        spans = {
+            pair: round(reach * (int(pair[3]) - int(pair[1]) + 1 + 2 * (pair[1] == "1")) * 1.7)
+            for pair in PAIRS
+        }
+        type_spans(pupil=pupil, teacher=teacher, spans=spans)
 
 
 def _like(filmed: Take, pupil: Membership, work: Assignment) -> Take:

@@ -9,7 +9,7 @@ from django.db import transaction
 
 from apps.accounts.models import User
 from apps.analyses import assigning, jobs, pieces, services
-from apps.demo.history import WEEKS, add_history
+from apps.demo.history import WEEKS, add_finger_tests, add_history
 from apps.repertoire.models import Piece
 from apps.reviews.services import add_comment, review_take
 from apps.schools.children import add_pupils
@@ -118,3 +118,4 @@ def _add_terms_and_history(school: School) -> None:
     )
     school.terms.create(name="This term (sample)", starts=turn, ends=today + timedelta(weeks=1))
     add_history(school)
+    add_finger_tests(school)

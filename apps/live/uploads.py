@@ -1,6 +1,7 @@
 """Django reads a whole body before it looks at who sent it, so sizes are checked in front of it."""
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -23,11 +24,13 @@ class BodyLimit:
             answer = PlainTextResponse("Send the body with a Content-Length.", 411)
         elif size > settings.MOST_UPLOAD_BYTES:
             limit = settings.MOST_UPLOAD_BYTES // 1_000_000
-            answer = PlainTextResponse(f"This upload is larger than the limit of {limit} MB.", 413)
+            answer = PlainTextResponse(
+                _("This upload is larger than the limit of %d MB.") % limit, 413
+            )
         elif size > MOST_BYTES_FROM_STRANGERS:
             answer = self.for_people_signed_in
         await answer(scope, receive, send)
 
     async def _if_signed_in(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = PlainTextResponse("Please sign in, and then upload this again.", 403)
+        refusal = PlainTextResponse(_("Please sign in, and then upload this again."), 403)
         await (self.pages if scope["person"] else refusal)(scope, receive, send)

@@ -10,7 +10,7 @@ from apps.progress.models import STANDINGS, Summary
 from apps.progress.periods import Period
 from apps.repertoire.models import Assignment
 from apps.schools.access import members_in
-from apps.schools.models import Membership, Role, School, SchoolClass
+from apps.schools.models import Enrolment, Membership, Role, School, SchoolClass
 
 STOPPED_AFTER = timedelta(days=7)
 
@@ -111,19 +111,30 @@ def trouble_spots(assignment: Assignment) -> tuple[int, list[tuple[str, int]]]:
 
 def stopped_practising(classes: QuerySet[SchoolClass]) -> list[tuple[Membership, date | None]]:
     """Pupils with no try for a week, though they have had work for as long; with their last try."""
-    stopped: dict[Membership, date | None] = {}
-    for group in classes.filter(is_closed=False):
-        since = datetime.combine(group.school.today() - STOPPED_AFTER, time.max, group.school.zone)
-        if group.assignments.filter(created__lt=since).exists():
-            settled = group.enrolments.filter(began__lt=since, ended=None).values("person")
-            pupils = list(members_in(group).filter(person__in=settled))
-            tries = Summary.objects.filter(
-                school=group.school_id, pupil__in=[pupil.person_id for pupil in pupils]
-            )
-            last = dict(tries.values_list("pupil").annotate(Max("day")))
-            stopped |= {
-                pupil: last.get(pupil.person_id)
-                for pupil in pupils
-                if last.get(pupil.person_id, date.min) <= since.date()
-            }
-    return sorted(stopped.items(), key=lambda pair: pair[1] or date.min)
+    stopped: list[tuple[Membership, date | None]] = []
+    for school in School.objects.filter(id__in=classes.values("school")):
+        since = datetime.combine(school.today() - STOPPED_AFTER, time.max, school.zone)
+        with_work = classes.filter(
+            school=school,
+            is_closed=False,
+            assignments__created__lt=since,
+            assignments__is_standing=False,
+        )
+        places = Enrolment.objects.filter(
+            school_class__in=with_work.values("id"), role=Role.PUPIL, began__lt=since, ended=None
+        )
+        pupils = list(
+            school.memberships.filter(
+                role=Role.PUPIL, person__in=places.values("person")
+            ).select_related("person")
+        )
+        tries = Summary.objects.filter(
+            school=school, pupil__in=[pupil.person_id for pupil in pupils]
+        )
+        last = dict(tries.values_list("pupil").annotate(Max("day")))
+        stopped += [
+            (pupil, last.get(pupil.person_id))
+            for pupil in pupils
+            if last.get(pupil.person_id, date.min) <= since.date()
+        ]
+    return sorted(stopped, key=lambda pair: pair[1] or date.min)

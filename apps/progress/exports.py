@@ -4,13 +4,18 @@ import csv
 import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from apps.finger_tests.figures import norms_of
+from apps.finger_tests.models import Measurement
 from apps.progress import classes, pupils, schools
 from apps.progress.models import Summary
 from apps.progress.periods import Period
+from apps.schools.access import members_in
 from apps.schools.models import Enrolment, Membership, School, SchoolClass
+from ml.judging.dexterity import FINGERS
 from ml.pipeline.briefs import WEIGHTS
 
 Table = Iterator[Sequence[object]]
@@ -132,10 +137,37 @@ def history(pupil: Membership, period: Period) -> Table:
     yield from zip(found.weeks, found.minutes, *found.scores.values(), strict=True)
 
 
+def _measurements(school: School, measurements: QuerySet[Measurement]) -> Table:
+    yield _("Name"), _("Day"), _("Fingers"), _("Milliseconds"), _("Score"), _("Semitones")
+    norms = norms_of(school)
+    for one in measurements.select_related("pupil__person").order_by("created"):
+        values = (
+            (one.value, norms.score(one.value), None)
+            if one.test in FINGERS
+            else (None, None, one.value)
+        )
+        yield one.pupil, timezone.localdate(one.created, school.zone), one.test, *values
+
+
+def fingers_of_a_class(school_class: SchoolClass, period: Period) -> Table:
+    return _measurements(
+        school_class.school, Measurement.objects.filter(pupil__in=members_in(school_class))
+    )
+
+
+def fingers_of_a_pupil(pupil: Membership, period: Period) -> Table:
+    return _measurements(pupil.school, pupil.measurements.all())
+
+
 OF_A_SCHOOL: dict[str, Callable[[School, Period], Table]] = {
     table.__name__: table for table in (people, enrolments, weeks, terms, slipping)
 }
 OF_A_CLASS: dict[str, Callable[[SchoolClass, Period], Table]] = {
-    table.__name__: table for table in (gradebook, takes)
+    "gradebook": gradebook,
+    "takes": takes,
+    "fingers": fingers_of_a_class,
 }
-OF_A_PUPIL: dict[str, Callable[[Membership, Period], Table]] = {"history": history}
+OF_A_PUPIL: dict[str, Callable[[Membership, Period], Table]] = {
+    "history": history,
+    "fingers": fingers_of_a_pupil,
+}

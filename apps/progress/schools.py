@@ -45,6 +45,10 @@ class Trend:
     # For each week of the period.
     weekly: list[Totals]
 
+    @property
+    def scores(self) -> list[float | None]:
+        return [week.score for week in self.weekly]
+
 
 @dataclass(frozen=True)
 class Slip:

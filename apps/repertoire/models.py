@@ -54,13 +54,27 @@ class View(models.TextChoices):
     ABOVE = "above", _("From above, for fingering")
 
 
-def _optional_number(label: Any, least: int, most: int, **options: Any) -> models.IntegerField:
+class Kind(models.TextChoices):
+    MUSIC = "music", _("Music")
+    DEXTERITY = "dexterity", _("Dexterity test")
+    SPAN = "span", _("Span test")
+
+
+class WasSet(models.Manager["Assignment"]):
+    def get_queryset(self) -> models.QuerySet["Assignment"]:
+        return super().get_queryset().filter(is_standing=False)
+
+
+def _optional_number(label: Any, least: int, most: int, **options: Any) -> Any:
     limits = [MinValueValidator(least), MaxValueValidator(most)]
     return models.IntegerField(label, null=True, blank=True, validators=limits, **options)
 
 
 class Assignment(models.Model):
-    # With no piece, it is for the teacher's ear alone.
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.MUSIC)
+    # Nobody set it: it holds the finger tests that a class's pupils take by themselves.
+    is_standing = models.BooleanField(default=False, editable=False)
+    # Music with no piece is for the teacher's ear alone.
     piece = models.ForeignKey(
         Piece, models.PROTECT, null=True, blank=True, related_name="assignments"
     )
@@ -88,8 +102,18 @@ class Assignment(models.Model):
     pass_mark = _optional_number(_("pass mark"), 0, 100)
     created = models.DateTimeField(auto_now_add=True)
 
+    objects = WasSet()
+    every = models.Manager()  # noqa: DJ012
+
     class Meta:
         ordering = ["-id"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["school_class", "kind"],
+                condition=models.Q(is_standing=True),
+                name="one_standing_test",
+            )
+        ]
 
     def __str__(self) -> str:
         return self.title

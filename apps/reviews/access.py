@@ -6,7 +6,10 @@ from apps.takes.access import visible_takes
 
 
 def visible_reviews(user: User) -> QuerySet[Review]:
-    return Review.objects.filter(take__in=visible_takes(user).values("id"))
+    """By id alone, Postgres would walk every school's reviews to find the first page."""
+    return Review.objects.filter(take__in=visible_takes(user).values("id")).order_by(
+        "-updated", "-id"
+    )
 
 
 def visible_comments(user: User) -> QuerySet[Comment]:

@@ -87,7 +87,11 @@ def members_in(school_class: SchoolClass, role: Role = Role.PUPIL) -> QuerySet[M
 
 
 def managed_pupils(user: User) -> QuerySet[Membership]:
-    theirs = Q(school__in=school_ids(user, Role.ADMIN))
+    return taught_pupils(user) | members_run_by(user).filter(role=Role.PUPIL)
+
+
+def taught_pupils(user: User) -> QuerySet[Membership]:
+    theirs = NOTHING
     places = Enrolment.objects.filter(
         school_class__in=taught_ids(user), role=Role.PUPIL, ended=None
     )

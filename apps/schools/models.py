@@ -118,6 +118,8 @@ class Membership(models.Model):
     may_train = models.BooleanField(default=False)
     consent_by = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
     consent_at = models.DateTimeField(null=True, blank=True)
+    # The semitones that each pair of fingers reaches, as last measured.
+    spans = models.JSONField(default=dict, blank=True)
 
     class Meta:
         ordering = ["person__first_name", "id"]

@@ -163,7 +163,7 @@ def _headings(cells: list[str]) -> list[str]:
 
 def _text(cell: object) -> str:
     visible = re.sub("[\x00\ufeff\u200b]", "", "" if cell is None else str(cell))
-    return " ".join(unicodedata.normalize("NFC", visible).split())
+    return " ".join(unicodedata.normalize("NFC", visible).replace("\u2019", "'").split())
 
 
 def _line(number: int, row: dict[str, str]) -> Line:
@@ -183,7 +183,7 @@ def _line(number: int, row: dict[str, str]) -> Line:
         name.strip(),
         cell["class"],
         ROLES.get(role, role),
-        cell["id"],
+        cell["id"].removesuffix(".0"),
         cell["email"].lower(),
         guardians,
     )

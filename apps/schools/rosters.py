@@ -76,11 +76,11 @@ class _Known:
     def add(self, pupil: Membership, name: str) -> None:
         self.by_name[name.casefold()].append(pupil)
         if pupil.external_id:
-            self.by_id[pupil.external_id.casefold()] = pupil
+            self.by_id[_key(pupil.external_id)] = pupil
 
     def find(self, line: Line) -> Membership | None:
         namesakes = self.by_name[line.name.casefold()]
-        if pupil := self.by_id.get(line.id.casefold()):
+        if pupil := self.by_id.get(_key(line.id)):
             if not any(pupil is namesake for namesake in namesakes):
                 raise ValidationError(_("This ID belongs to a pupil with another name."))
             return pupil
@@ -146,6 +146,11 @@ def import_roster(school: School, lines: Sequence[Line]) -> list[Step]:
     return steps
 
 
+def _key(external_id: str) -> str:
+    """A spreadsheet drops a number's leading zeros."""
+    return external_id.casefold().lstrip("0") or external_id[:1]
+
+
 def _check(line: Line) -> None:
     if line.role not in (Role.PUPIL, Role.TEACHER):
         raise ValidationError(_("The role is “%s”, but must be pupil or teacher.") % line.role)
@@ -171,7 +176,7 @@ def _for_pupil(line: Line, known: _Known) -> Step:
         raise ValidationError(_("This pupil has left the school."))
     if line.id and not pupil.external_id:
         pupil.external_id = line.id
-        known.by_id[line.id.casefold()] = pupil
+        known.by_id[_key(line.id)] = pupil
     classes, guardians = known.classes[id(pupil)], known.guardians[id(pupil)]
     step = Step(
         line,

@@ -15,6 +15,8 @@ class Take(models.Model):
     school_class = models.ForeignKey(SchoolClass, models.PROTECT, related_name="takes")
     pupil = models.ForeignKey(User, models.PROTECT, related_name="takes")
     recording = models.FileField(upload_to=upload_name)
+    # In a finger test: the finger, as R2, or the pair, as R1-5.
+    test = models.CharField(max_length=4, blank=True)
     created = models.DateTimeField(auto_now_add=True)
     handed_in = models.DateTimeField(null=True, blank=True)
     # While it is in its teachers' queue.

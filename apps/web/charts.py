@@ -48,12 +48,12 @@ def chart(
 
 
 @register.simple_tag
-def sparkline(weekly: Sequence[Any]) -> SafeString:
-    """Of each week's `score`, from 40 to 100."""
+def sparkline(scores: Sequence[float | None]) -> SafeString:
+    """Of scores, from 40 to 100."""
     points = [
-        (round(2 + 116 * place / max(1, len(weekly) - 1)), round(2 + (100 - max(40, score)) * 0.45))
-        for place, week in enumerate(weekly)
-        if (score := week.score) is not None
+        (round(2 + 116 * place / max(1, len(scores) - 1)), round(2 + (100 - max(40, score)) * 0.45))
+        for place, score in enumerate(scores)
+        if score is not None
     ]
     line = format_html_join(" ", "{},{}", points)
     return format_html(

@@ -15,6 +15,7 @@ PARTS = (
     "assessing",
     "mistakes",
     "pitch",
+    "strokes",
     "scaling",
 )
 

@@ -20,6 +20,7 @@ def measure() -> Iterator[Row]:
             _mean_f1(files, runs[1]),
             target,
         )
+        yield Row("  within 100 ms", _mean_f1(files, runs[0], 0.1), _mean_f1(files, runs[1], 0.1))
         # The same again with one file takes the cost of starting up back out.
         starts = ours("notes", files[0]), peer("basic_pitch_notes", files[:1])
         spent += [
@@ -34,13 +35,16 @@ def measure() -> Iterator[Row]:
     )
 
 
-def _mean_f1(files: list[Path], run: Run) -> float:
+def _mean_f1(files: list[Path], run: Run, within: float = 0.05) -> float:
     def strokes(notes: list[dict]) -> list[tuple[float, int]]:
         return [(float(note["onset"]), int(note["pitch"])) for note in notes]
 
     pairs = zip((table(file.with_suffix(".tsv")) for file in files), run.reports, strict=True)
     return float(
         np.mean(
-            [f1([(strokes(true), strokes(report["notes"]))], within=0.05) for true, report in pairs]
+            [
+                f1([(strokes(true), strokes(report["notes"]))], within=within)
+                for true, report in pairs
+            ]
         )
     )

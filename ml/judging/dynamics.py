@@ -11,6 +11,7 @@ from ml.alignment.notes import Alignment
 from ml.judging.blame import blamed
 from ml.judging.evidence import is_demanded
 from ml.judging.spans import runs
+from ml.text import gettext
 from ml.types import Finding, Measure, Note, Verdict
 
 SMOOTHING_CHORDS = 7
@@ -20,9 +21,13 @@ LASTING_CHORDS = 6
 # Shares of the time to the next note.
 DETACHED, JOINED = 0.5, 0.9
 
-NO_CONTRAST = "The reference stays at one loudness, so there is no loud and soft to compare."
-NO_TOUCH = "Every note of this take has the same loudness, so the keyboard doesn't record touch."
-TOO_FEW_NOTES = "Too few notes were played to compare loud and soft."
+NO_CONTRAST = gettext(
+    "The reference stays at one loudness, so there is no loud and soft to compare."
+)
+NO_TOUCH = gettext(
+    "Every note of this take has the same loudness, so the keyboard doesn't record touch."
+)
+TOO_FEW_NOTES = gettext("Too few notes were played to compare loud and soft.")
 
 
 def judge_dynamics(alignment: Alignment) -> Verdict:

@@ -9,6 +9,7 @@ from ml.alignment.matching import Slot
 from ml.judging.blame import blamed
 from ml.judging.spans import runs
 from ml.judging.touches import Fingertips, Touch, fingertips
+from ml.text import gettext
 from ml.types import HEARD, SIDES, Finding, Measure, Note, Performance, Side, Verdict
 
 FEWEST_COMPARED = 5
@@ -16,11 +17,15 @@ FEWEST_COMPARED = 5
 NEIGHBOURS = 2
 # A tip that slides this many white keys while its key goes down sweeps, on so many notes in a row.
 SWEEP_SECONDS, SWEEP, SWEPT_NOTES = (-0.03, 0.17), 0.33, 5
-FROM_ABOVE = "Fingering shows only from above. Film down onto the keys, with both hands in view."
-NOTHING_TO_COMPARE = (
+FROM_ABOVE = gettext(
+    "Fingering shows only from above. Film down onto the keys, with both hands in view."
+)
+NOTHING_TO_COMPARE = gettext(
     "The score has no fingering for these notes, and the reference doesn't show the teacher's."
 )
-TOO_FEW = "Too few notes showed plainly which finger played them. Film from nearer, straight above."
+TOO_FEW = gettext(
+    "Too few notes showed plainly which finger played them. Film from nearer, straight above."
+)
 
 
 def judge_fingering(slots: Sequence[Slot], take: Performance, reference: Performance) -> Verdict:

@@ -12,6 +12,7 @@ from ml.judging.pairing import Pairing
 from ml.judging.spans import runs
 from ml.seeing.geometry import palm_length, side_on, upwards
 from ml.seeing.skeleton import TIPS, WRIST
+from ml.text import gettext
 from ml.types import Baseline, Finding, Floats, Measure, Note, Side, Truths, Verdict
 
 # Radians from straight above. Nearer to it, a finger's curve and a wrist's height are guesses.
@@ -26,11 +27,11 @@ MOST_BOBBING, MORE_BOBBING = 0.13, 1.5
 BUSY = 6
 # A hand is still playing this long before and after a note.
 AROUND_A_NOTE = 0.5
-FROM_THE_SIDE = (
+FROM_THE_SIDE = gettext(
     "Hand shape shows only from the side. "
     "Put the phone at one end of the keyboard, a little above the keys."
 )
-NOT_PLAYING = "No hand and wrist showed clearly for long enough while playing."
+NOT_PLAYING = gettext("No hand and wrist showed clearly for long enough while playing.")
 
 
 def judge_hand_shape(

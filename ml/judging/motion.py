@@ -7,13 +7,14 @@ import numpy as np
 from ml.alignment.dtw import similarity
 from ml.judging.pairing import Pairing, mean_distance
 from ml.seeing.geometry import joint_angles, pitch_angles
+from ml.text import gettext
 from ml.types import SIDES, Floats, Measure
 
 # The distances in movement, in radians over all 19 angles, that score 100 and 0.
-SAME, UNLIKE = 0.4, 1.6
+SAME, UNLIKE = 0.65, 1.6
 # Depth is an estimate, so each radian between the two cameras is allowed this much distance.
-PER_TURN = 0.2
-NOT_TOGETHER = (
+PER_TURN = 0.25
+NOT_TOGETHER = gettext(
     "The same hand never shows clearly at the same place in both videos. "
     "Keep both hands in the picture throughout."
 )

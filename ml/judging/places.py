@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ml.text import gettext
 from ml.types import Finding, Landmark
 
 # A note may come this much before a tapped bar line and still open that bar.
@@ -16,15 +17,19 @@ def clock(seconds: float) -> str:
 
 def placed(finding: Finding, landmarks: Sequence[Landmark]) -> Finding:
     if finding.reference_time is None:
-        return replace(finding, place=f"{clock(finding.time)} in your recording")
+        return replace(finding, place=gettext("{} in your recording").format(clock(finding.time)))
     time = finding.reference_time + EARLY_SECONDS
     passed = landmarks[: bisect_right(landmarks, time, key=lambda landmark: landmark.time)]
     bar = next((landmark for landmark in reversed(passed) if landmark.is_bar), None)
     section = next((landmark for landmark in reversed(passed) if not landmark.is_bar), None)
     if bar:
-        place = f"bar {bar.name} ({section.name})" if section else f"bar {bar.name}"
+        place = (
+            gettext("bar {} ({})").format(bar.name, section.name)
+            if section
+            else gettext("bar {}").format(bar.name)
+        )
         return replace(finding, bar=bar.name, beat=_beat(bar, finding.reference_time), place=place)
-    where = f"{clock(finding.reference_time)} in your teacher's recording"
+    where = gettext("{} in your teacher's recording").format(clock(finding.reference_time))
     return replace(finding, place=f"{section.name} ({where})" if section else where)
 
 

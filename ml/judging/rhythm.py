@@ -10,11 +10,13 @@ from scipy.ndimage import median_filter
 from ml.alignment.matching import Passage
 from ml.alignment.notes import Alignment
 from ml.judging.blame import blamed
+from ml.judging.evidence import is_demanded
 from ml.judging.pulse import Pulse
 from ml.judging.spans import runs
+from ml.text import gettext
 from ml.types import HEARD, Finding, Measure, Truths, Verdict
 
-TOO_FEW_NOTES = "Too few notes were played in a row to hear the rhythm."
+TOO_FEW_NOTES = gettext("Too few notes were played in a row to hear the rhythm.")
 # A hesitation is this many times too long, and this many seconds too.
 HESITATION_RATIO, HESITATION_SECONDS = 2.0, 0.45
 # A wrong length is off by this ratio and these seconds, where the steps around it are in time.
@@ -135,7 +137,9 @@ def _hands_apart(passage: Passage) -> Iterator[Finding]:
     lows, is_apart = [], []
     for _, chord in groupby(passage.slots, lambda slot: slot.chord):
         heard = [
-            (slot, slot.played) for slot in chord if slot.played and slot.played.confidence >= HEARD
+            (slot, slot.played)
+            for slot in chord
+            if slot.played and slot.played.confidence >= HEARD and is_demanded(slot.wanted)
         ]
         if len(heard) > 1:
             (low, low_note), *_, (high, high_note) = sorted(

@@ -13,6 +13,7 @@ from av.container import InputContainer
 from av.stream import Disposition
 from av.video.reformatter import VideoReformatter
 
+from ml.text import gettext
 from ml.types import Float32, UInt8, UnusableFileError
 
 # No playlists: a decoder may read the given file, and nothing that it names.
@@ -31,9 +32,11 @@ MOST_DRIFT_SECONDS = 0.03
 # When frames are thinned, one that comes this early still counts as due.
 JITTER_SECONDS = 0.008
 
-NOT_MEDIA = "This is not a video or sound file, or it was cut short before it finished saving."
-CUT_SHORT = "This file is cut short or damaged, so please save or send it again."
-TOO_LONG = f"This recording is longer than the limit of {MOST_MINUTES} minutes."
+NOT_MEDIA = gettext(
+    "This is not a video or sound file, or it was cut short before it finished saving."
+)
+CUT_SHORT = gettext("This file is cut short or damaged, so please save or send it again.")
+TOO_LONG = gettext("This recording is longer than the limit of {} minutes.").format(MOST_MINUTES)
 
 
 @dataclass(frozen=True)
@@ -69,12 +72,16 @@ class Recording:
         if not (self.video or self.audio):
             raise UnusableFileError(NOT_MEDIA)
         if any(stream and not stream.cctx for stream in (self.video, self.audio)):
-            raise UnusableFileError("This file's picture or sound is of a kind that can't be read.")
+            raise UnusableFileError(
+                gettext("This file's picture or sound is of a kind that can't be read.")
+            )
         if self.declared_duration > MOST_MINUTES * 60:
             raise UnusableFileError(TOO_LONG)
         if self.video:
             if self.video.cctx.width * self.video.cctx.height > MOST_PIXELS:
-                raise UnusableFileError(f"This picture has over {MOST_PIXELS:,} pixels.")
+                raise UnusableFileError(
+                    gettext("This picture has over {:,} pixels.").format(MOST_PIXELS)
+                )
             self.video.cctx.options = {"max_pixels": str(MOST_PIXELS)}
             self.video.cctx.thread_count = 1
         self._reformatter = VideoReformatter()

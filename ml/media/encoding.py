@@ -10,6 +10,7 @@ import av
 import numpy as np
 
 from ml.media.decoding import Frame, Recording, open_recording
+from ml.text import gettext
 from ml.types import Float32, UnusableFileError
 
 SAMPLE_RATE = 48_000
@@ -53,12 +54,14 @@ def write_voice(source: Path, target: Path, *, most_seconds: int) -> None:
     def kept(recording: Recording) -> Iterator[Frame | Float32]:
         for part in recording.read(fps=None, sample_rate=SAMPLE_RATE):
             if max(recording.duration, recording.declared_duration) > most_seconds:
-                raise UnusableFileError(f"This is longer than the limit of {most_seconds} seconds.")
+                raise UnusableFileError(
+                    gettext("This is longer than the limit of {} seconds.").format(most_seconds)
+                )
             yield part
 
     with open_recording(source) as recording:
         if not recording.audio:
-            raise UnusableFileError("This file has no sound track.")
+            raise UnusableFileError(gettext("This file has no sound track."))
         write_mp4(target, kept(recording), has_video=False)
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import cv2
 
 from ml.media.decoding import open_recording
+from ml.text import gettext
 from ml.types import UnusableFileError
 
 MOST_BYTES = 30_000_000
@@ -13,7 +14,9 @@ MOST_BYTES = 30_000_000
 def as_sheet(path: Path) -> tuple[bytes, str]:
     """Its content and suffix. A photo is saved anew, upright and without its location tags."""
     if path.stat().st_size > MOST_BYTES:
-        raise UnusableFileError(f"This file is larger than the limit of {MOST_BYTES:,} bytes.")
+        raise UnusableFileError(
+            gettext("This file is larger than the limit of {:,} bytes.").format(MOST_BYTES)
+        )
     if (content := path.read_bytes()).startswith(b"%PDF-"):
         return content, ".pdf"
     try:
@@ -23,5 +26,7 @@ def as_sheet(path: Path) -> tuple[bytes, str]:
     except UnusableFileError:
         picture = None
     if picture is None:
-        raise UnusableFileError("This is not a PDF, or a JPEG or PNG photo of ordinary size.")
+        raise UnusableFileError(
+            gettext("This is not a PDF, or a JPEG or PNG photo of ordinary size.")
+        )
     return cv2.imencode(".jpg", picture)[1].tobytes(), ".jpg"

@@ -18,20 +18,23 @@ from ml.judging.rhythm import judge_rhythm
 from ml.judging.wording import KINDS, worded, worth_practising
 from ml.pipeline.briefs import WEIGHTS, Brief, beats_a_minute
 from ml.pipeline.watching import judge_by_sight
+from ml.text import gettext
 from ml.types import Assessment, Finding, Measure, Performance, Verdict
 
 HEARD_MEASURES = ("notes", "rhythm", "dynamics")
 
-ANOTHER_PIECE = (
+ANOTHER_PIECE = gettext(
     "This sounds like another piece, so it has no score. Check that it is the right recording."
 )
-NO_PIANO = (
+NO_PIANO = gettext(
     "No piano was heard, so there is no score. Put the phone nearer the piano, in a quiet room."
 )
-NO_SOUND = "This recording has no sound. Check that the microphone is on and not covered."
-NO_REFERENCE_NOTES = "No piano was heard in the reference, so there are no notes to compare with."
-NOTHING_COUNTS = "None of the measures that count for this work could be judged."
-HANDS_ONLY = "Only the hands were judged, so there is no overall score."
+NO_SOUND = gettext("This recording has no sound. Check that the microphone is on and not covered.")
+NO_REFERENCE_NOTES = gettext(
+    "No piano was heard in the reference, so there are no notes to compare with."
+)
+NOTHING_COUNTS = gettext("None of the measures that count for this work could be judged.")
+HANDS_ONLY = gettext("Only the hands were judged, so there is no overall score.")
 
 
 def assess(take: Performance, reference: Performance, brief: Brief | None = None) -> Assessment:
@@ -80,7 +83,9 @@ def _assessed(take: Performance, reference: Performance, brief: Brief) -> Assess
     } | judge_by_sight(take, reference, coverage.alignment, brief.baselines)
     assessment = _summed(verdicts, coverage.findings, take, reference, alignment, brief)
     if coverage.share < 0.97 and assessment.overall is not None:
-        reason = f"This take has {coverage.share:.0%} of the piece in it, and is scored on that."
+        reason = gettext("This take has {:.0%} of the piece in it, and is scored on that.").format(
+            coverage.share
+        )
         return replace(
             assessment,
             overall=round(assessment.overall * coverage.share, 1),

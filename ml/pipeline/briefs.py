@@ -7,6 +7,7 @@ from math import inf
 import numpy as np
 
 from ml.judging.places import EARLY_SECONDS
+from ml.judging.span import out_of_reach, stretches
 from ml.types import HEARD, SIDES, Baseline, Note, Performance, Side
 
 WEIGHTS = {
@@ -27,6 +28,8 @@ MIDDLE_C, EITHER_HAND = 60, 5
 class Brief:
     weights: Mapping[str, float] = field(default_factory=WEIGHTS.copy)
     baselines: Mapping[Side, Baseline] = field(default_factory=dict)
+    # The semitones that each pair of the pupil's fingers reaches.
+    spans: Mapping[str, int] = field(default_factory=dict)
     # Seconds of the reference.
     start: float = 0
     end: float = inf
@@ -42,12 +45,14 @@ class Brief:
         return self.start <= note.onset + EARLY_SECONDS < self.end
 
     def asked_of(self, reference: Performance) -> Performance:
-        """The other hand's notes stay, as doubtful ones: it may play, but it needn't."""
+        """The other hand's notes, and chords out of reach, stay but are not demanded."""
         if not reference.sound:
             return reference
+        wide = out_of_reach(stretches(reference), self.spans) if self.spans else []
+        too_wide = {note for stretch in wide for note in stretch.notes}
         notes = tuple(
             note
-            if self._is_asked_hands(note)
+            if self._is_asked_hands(note) and note not in too_wide
             else replace(note, confidence=min(note.confidence, HEARD))
             for note in reference.sound.notes
             if self.includes(note)

@@ -9,6 +9,7 @@ from ml.media.decoding import Frame, open_recording
 from ml.scores.files import read_score, score_kind
 from ml.seeing.numbering import numbered
 from ml.seeing.tracking import HandTracker
+from ml.text import gettext
 from ml.types import Performance, UnusableFileError
 from ml.weights.runner import network
 
@@ -46,9 +47,9 @@ def is_score(path: Path) -> bool:
     """Also the first look at any file, so it refuses what can't be opened at all."""
     try:
         if not path.stat().st_size:
-            raise UnusableFileError("This file is empty.")
+            raise UnusableFileError(gettext("This file is empty."))
         return score_kind(path) is not None
     except OSError as error:
         raise UnusableFileError(
-            f"This file can't be opened: {str(error.strerror).lower()}."
+            gettext("This file can't be opened: {}.").format(str(error.strerror).lower())
         ) from error

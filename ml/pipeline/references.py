@@ -10,10 +10,11 @@ from ml.alignment.matching import Passage, Slot
 from ml.alignment.notes import align
 from ml.judging.evidence import has_piano, is_demanded
 from ml.judging.hands import players_hands
+from ml.text import gettext
 from ml.types import Landmark, Note, Performance, Sound, UnusableFileError
 
 SAME_NOTE_SECONDS = 0.06
-MISMATCH = "The score and the recording don't seem to be the same piece."
+MISMATCH = gettext("The score and the recording don't seem to be the same piece.")
 
 
 def combined(parts: list[Performance]) -> Performance:
@@ -21,7 +22,7 @@ def combined(parts: list[Performance]) -> Performance:
     scores = [part for part in parts if part.sound and part.sound.is_exact]
     recordings = [part for part in parts if not (part.sound and part.sound.is_exact)]
     if len(scores) > 1 or len(recordings) > 1:
-        raise UnusableFileError("A reference is one recording, one score, or one of each.")
+        raise UnusableFileError(gettext("A reference is one recording, one score, or one of each."))
     return _score_as_played(scores[0], recordings[0]) if len(parts) == 2 else parts[0]
 
 
@@ -58,7 +59,7 @@ def check_usable(reference: Performance) -> None:
     has_notes = reference.sound and has_piano(reference.sound)
     if not (has_notes or (reference.sight and players_hands(reference.sight))):
         raise UnusableFileError(
-            "No piano was heard in this recording, and no hands were seen playing."
+            gettext("No piano was heard in this recording, and no hands were seen playing.")
         )
 
 

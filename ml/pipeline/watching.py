@@ -11,16 +11,17 @@ from ml.judging.hand_shape import baselines_of, judge_hand_shape
 from ml.judging.hands import HandSeries, players_hands
 from ml.judging.motion import joint_curves, judge_motion
 from ml.judging.pairing import pair_hands
+from ml.text import gettext
 from ml.types import Baseline, Measure, Note, Performance, Side, UnusableFileError, Verdict
 
-NO_PICTURE = "This recording has no moving picture. Film your hands to have them judged."
-NO_HANDS = (
+NO_PICTURE = gettext("This recording has no moving picture. Film your hands to have them judged.")
+NO_HANDS = gettext(
     "No hand showed clearly for long enough. Film with both hands in the picture, in good light."
 )
-NO_TEACHERS_HANDS = (
+NO_TEACHERS_HANDS = gettext(
     "The reference doesn't show the teacher's hands clearly, so there is nothing to compare with."
 )
-NO_NOTES = "Fingering is told from the notes that are heard, and none could be followed."
+NO_NOTES = gettext("Fingering is told from the notes that are heard, and none could be followed.")
 
 
 def judge_by_sight(
@@ -60,7 +61,7 @@ def curves_report(take: Performance, reference: Performance) -> dict[str, Any]:
 
 def baselines_in(performance: Performance) -> dict[Side, Baseline]:
     if not (baselines := baselines_of(hands_of(performance))):
-        raise UnusableFileError("No hand shows clearly from the side in this recording.")
+        raise UnusableFileError(gettext("No hand shows clearly from the side in this recording."))
     return baselines
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 from ml.scores.limits import MOST_BYTES
+from ml.text import gettext
 from ml.types import Performance, UnusableFileError
 
 _OPENINGS = (b"<", b"PK\x03\x04", b"\xef\xbb\xbf<", b"\xff\xfe<\x00", b"\xfe\xff\x00<")
@@ -19,7 +20,9 @@ def score_kind(path: Path) -> Literal["midi", "musicxml"] | None:
 
 def read_score(path: Path) -> Performance:
     if path.stat().st_size > MOST_BYTES:
-        raise UnusableFileError(f"This score is larger than the limit of {MOST_BYTES:,} bytes.")
+        raise UnusableFileError(
+            gettext("This score is larger than the limit of {:,} bytes.").format(MOST_BYTES)
+        )
     # Each reader's library is slow to load, so only the one that is needed is.
     if score_kind(path) == "midi":
         from ml.scores.midi import read_midi as read

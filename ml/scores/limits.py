@@ -1,5 +1,6 @@
 """How much a score may hold."""
 
+from ml.text import gettext
 from ml.types import UnusableFileError
 
 MOST_BYTES = 30_000_000
@@ -9,6 +10,8 @@ MOST_BARS = 5_000
 
 def check_note_count(count: int) -> None:
     if not count:
-        raise UnusableFileError("This file has no notes in it that a piano could play.")
+        raise UnusableFileError(gettext("This file has no notes in it that a piano could play."))
     if count > MOST_NOTES:
-        raise UnusableFileError(f"This file has more than the limit of {MOST_NOTES:,} notes.")
+        raise UnusableFileError(
+            gettext("This file has more than the limit of {:,} notes.").format(MOST_NOTES)
+        )

@@ -8,6 +8,7 @@ import mido
 
 from ml.scores.limits import MOST_BARS, check_note_count
 from ml.scores.timing import Tempi
+from ml.text import gettext
 from ml.types import Landmark, Note, Performance, Side, Sound, UnusableFileError
 
 DRUM_CHANNEL = 9
@@ -21,7 +22,9 @@ def read_midi(path: Path) -> Performance:
     try:
         events = sorted(_events(path.read_bytes()), key=lambda event: event[0])
     except (OSError, EOFError, ValueError, LookupError, mido.KeySignatureError) as error:
-        raise UnusableFileError("This MIDI file is cut short or breaks MIDI's rules.") from error
+        raise UnusableFileError(
+            gettext("This MIDI file is cut short or breaks MIDI's rules.")
+        ) from error
     paces = [
         (place, message.tempo / 1e6) for place, _, message in events if message.type == "set_tempo"
     ]
@@ -51,7 +54,9 @@ def read_midi(path: Path) -> Performance:
 def _events(content: bytes) -> Iterator[Event]:
     file = mido.MidiFile(file=io.BytesIO(_without_foreign_chunks(content)), clip=True)
     if file.ticks_per_beat <= 0:
-        raise UnusableFileError("This MIDI file is timed in film frames; please save it in beats.")
+        raise UnusableFileError(
+            gettext("This MIDI file is timed in film frames; please save it in beats.")
+        )
     tick = 0
     for number, track in enumerate(file.tracks):
         # The tracks of a type 2 file follow one another.

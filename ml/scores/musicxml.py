@@ -15,6 +15,7 @@ from partitura import score
 from ml.scores.limits import check_note_count
 from ml.scores.musicxml_document import open_musicxml
 from ml.scores.timing import Tempi
+from ml.text import gettext
 from ml.types import Landmark, Note, Performance, Side, Sound, UnusableFileError
 
 QUARTERS_A_MINUTE = 100
@@ -98,7 +99,7 @@ def _unfolded_parts(root: etree._Element) -> list[score.Part]:
             parts = partitura.load_musicxml(io.BytesIO(etree.tostring(root))).parts
         except Exception as error:
             raise UnusableFileError(
-                "This score breaks MusicXML's rules; please export it again."
+                gettext("This score breaks MusicXML's rules; please export it again.")
             ) from error
         try:
             unfolded = [
@@ -108,7 +109,7 @@ def _unfolded_parts(root: etree._Element) -> list[score.Part]:
             ]
         except Exception as error:
             raise UnusableFileError(
-                "This score's repeats and endings don't fit together."
+                gettext("This score's repeats and endings don't fit together.")
             ) from error
     check_note_count(sum(len(part.notes) for part in unfolded))
     return unfolded

@@ -14,7 +14,7 @@ from ml.weights.runner import weights_file
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m ml.training", description=__doc__)
-    parser.add_argument("network", choices=["notes", "detector", "keypoints"])
+    parser.add_argument("network", choices=["notes", "strokes", "detector", "keypoints"])
     parser.add_argument("--steps", type=int, help="0 only exports")
     parser.add_argument("--rate", type=float, default=4e-3, help="the highest learning rate")
     parser.add_argument("--seed", type=int, default=0)

@@ -1,4 +1,4 @@
-"""The training loop that all three networks share."""
+"""The training loop that all the networks share."""
 
 import logging
 import time

@@ -26,7 +26,13 @@ def _parser() -> argparse.ArgumentParser:
     notes = add("notes", "file_commands", "list the notes in recordings")
     hands = add("hands", "file_commands", "find the hands in videos or photos")
     assess = add("assess", "file_commands", "judge takes against a reference")
-    for command in (notes, hands, assess):
+    dexterity = add("dexterity", "file_commands", "time ten quick strokes of one key")
+    dexterity.add_argument(
+        "--finger",
+        choices=[hand + finger for hand in "LR" for finger in "12345"],
+        help="check it on video",
+    )
+    for command in (notes, hands, assess, dexterity):
         command.add_argument("files", nargs="+", type=Path, metavar="FILE")
         command.add_argument("--json", action="store_true", help="print one JSON object a line")
     hands.add_argument(

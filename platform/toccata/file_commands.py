@@ -1,4 +1,4 @@
-"""`toccata notes`, `hands` and `assess`. They need no database and no server."""
+"""`toccata notes`, `hands`, `assess` and `dexterity`. They need no database and no server."""
 
 import json
 import sys
@@ -61,6 +61,15 @@ def assess(options: Namespace) -> int:
         return reports.assessment_report(assessment)
 
     return _for_each_file(options, report, plain_reports.assessment)
+
+
+def dexterity(options: Namespace) -> int:
+    from ml.pipeline.finger_tests import measure
+
+    def report(file: Path) -> Report:
+        return measure(file, _perceive(file, fps=options.finger and JUDGING_FPS), options.finger)
+
+    return _for_each_file(options, report, plain_reports.dexterity)
 
 
 def _brief(options: Namespace) -> Brief:

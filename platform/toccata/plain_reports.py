@@ -28,6 +28,11 @@ def hands(report: dict[str, Any]) -> list[str]:
     ]
 
 
+def dexterity(report: dict[str, Any]) -> list[str]:
+    timed = "{keystrokes} strokes; the first ten took {milliseconds} ms. Score: {score:.0f}"
+    return [report["reason"] or timed.format_map(report)]
+
+
 def _filming(filming: dict[str, Any]) -> list[str]:
     view = [f"View: {filming['view']}{', mirrored' * filming['is_mirrored']}"]
     return view * bool(filming["view"]) + filming["advice"]

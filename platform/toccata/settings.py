@@ -42,6 +42,7 @@ INSTALLED_APPS = [
     "apps.takes",
     "apps.analyses",
     "apps.reviews",
+    "apps.finger_tests",
     "apps.labels",
     "apps.progress",
 ]
@@ -84,7 +85,7 @@ SERVESTATIC_USE_FINDERS = True
 SERVESTATIC_USE_MANIFEST = False
 TIME_ZONE = env.str("TOCCATA_TIME_ZONE", "UTC")
 LANGUAGE_CODE = env.str("TOCCATA_LANGUAGE", "en-gb")
-LOCALE_PATHS = [HOME / "locale"]
+LOCALE_PATHS = [folder for folder in [env.str("TOCCATA_LOCALES", "")] if folder]
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 if env.str("DATABASE_URL", ""):

@@ -23,10 +23,10 @@ function show(box, label, status, next) {
 }
 
 async function open(box) {
-  const isVoice = "soundOnly" in box.dataset, video = box.querySelector("video");
-  const stream = await navigator.mediaDevices?.getUserMedia(isVoice ? { audio: true } : { audio: PIANO_SOUND, video: CAMERA }).catch(() => null);
+  const hasPicture = !("soundOnly" in box.dataset), video = box.querySelector("video");
+  const stream = await navigator.mediaDevices?.getUserMedia({ audio: PIANO_SOUND, video: hasPicture && CAMERA }).catch(() => null);
   if (!stream) return show(box, gettext("Record here"), noDevice(), open);
-  if (isVoice) return record(box, stream);
+  if (!hasPicture) return record(box, stream);
   Object.assign(video, { srcObject: stream, muted: true, controls: false, hidden: false }).play();
   show(box, gettext("Start"), gettext("Can you see both hands?"), () => record(box, stream));
 }
@@ -50,6 +50,7 @@ function record(box, stream) {
     stream.getTracks().forEach((track) => track.stop());
     keep(box, new File(chunks, "recording", { type: chunks[0]?.type }));
     form.querySelector("button:not([type=button])").disabled = false;
+    if ("sendAtOnce" in box.dataset) form.requestSubmit();
   };
   recorder.start(1000);
   tell();

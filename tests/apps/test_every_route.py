@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 from django.core import signing
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.db import connection, transaction
+from django.db import connection, reset_queries, transaction
 from django.test import Client
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 from django.test.utils import CaptureQueriesContext
@@ -13,6 +13,7 @@ from django.urls import URLResolver, get_resolver, reverse
 from knox.models import AuthToken
 
 from apps.analyses import assigning, jobs, pieces
+from apps.finger_tests.services import type_spans
 from apps.live.media import FIELDS
 from apps.live.routing import SOCKETS
 from apps.reviews import services as reviews
@@ -47,6 +48,7 @@ def things(school):
         )
     jobs.work()
     pieces.attach_sheet(piece=school.piece, sheet=upload(b"%PDF-1.4"))
+    type_spans(pupil=school.members["pupil"], teacher=school.teacher, spans={"R1-5": 12})
     return SimpleNamespace(
         **vars(school) | {"take": take},
         member=school.members["pupil"],
@@ -105,10 +107,13 @@ def pages(it):
         "add-pupils": post(STAFF, group, names="New Pupil"),
         "cards": post(STAFF, group, pupils=it.members["classmate"].id),
         "change-class": post(ADMIN, group, name="Renamed"),
-        "class-export": get(STAFF, group, "gradebook") + get(STAFF, group, "takes"),
+        "class-export": get(STAFF, group, "gradebook")
+        + get(STAFF, group, "takes")
+        + get(STAFF, group, "fingers"),
         **dict.fromkeys(["pupil", "report"], get(FAMILY | STAFF, member)),
         "consent": post({"guardian", "admin"}, member),
-        "pupil-export": get(FAMILY | STAFF, member, "history"),
+        "pupil-export": get(FAMILY | STAFF, member, "history")
+        + get(FAMILY | STAFF, member, "fingers"),
         **dict.fromkeys(["dashboard", "slipping", "models", "people"], get(ADMIN, school)),
         "school-settings": get(ADMIN, school)
         + post(ADMIN, school, name="Renamed", time_zone="UTC"),
@@ -123,6 +128,12 @@ def pages(it):
             get(ADMIN, school, table)[0]
             for table in ("people", "enrolments", "weeks", "terms", "slipping")
         ],
+        "hands": get(FAMILY | STAFF, member),
+        "type-spans": post(TEACHER, member, **{"R1-5": 7}),
+        "finger-test": get(TAKE, member, "R2") + post(TAKE, member, "R2", recording=upload()),
+        "class-hands": get(STAFF, group),
+        "norms": get(ADMIN, school),
+        "choose-norms": post(ADMIN, school),
         "term": get(ADMIN, it.term.id) + post(ADMIN, it.term.id, remove=""),
         "withdraw-invitation": post(ADMIN, it.invitation.id),
         "member": get(ADMIN, member) + post(ADMIN, member, email="mum@example.org"),
@@ -237,6 +248,18 @@ def resources(it):
                 "get pitch": ({"time": 1, "pitch": 64}, TAKE),
             },
         ),
+        "measurements": (
+            it.member.measurements.get(),
+            FAMILY | STAFF,
+            {
+                "post tries": ({"pupil": it.member.id, "test": "R2", "recording": upload()}, TAKE),
+                "put spans": ({"pupil": it.member.id, "spans": {"R1-5": 7}}, TEACHER),
+                "get spread": ({"school_class": group}, STAFF),
+                "get fit": (work, TEACHER),
+                "get norms": (school, ADMIN),
+                "put norms": (school, ADMIN),
+            },
+        ),
         "reviews": (it.review, TAKE, {"create": (take | {"mark": 1}, TEACHER)}),
         "comments": (it.comment, TAKE, {"create": (take | {"text": "Hello"}, TAKE)}),
         "rulings": (
@@ -279,6 +302,7 @@ def is_let_in(client, method, address, data, listed):
     if method != "get" and address.startswith("/api/"):
         body = encode_multipart(BOUNDARY, data) if files and method == "put" else data
         options = {"data": body, "content_type": MULTIPART_CONTENT if files else "application/json"}
+    reset_queries()
     with transaction.atomic(), CaptureQueriesContext(connection) as queries:
         response = getattr(client, method)(address, **options)
         transaction.set_rollback(True)

@@ -127,6 +127,7 @@ def test_a_second_import_adds_nothing_and_undoes_no_transfer(school):
     )
     transfer(member=pupil, source=grade, target=school.group)
     before = [model.objects.count() for model in (Membership, Enrolment, Invitation)]
+    lines[0] = replace(lines[0], id="017")
     assert {step.summary for step in import_roster(school.school, lines)} == {"No change."}
     assert [model.objects.count() for model in (Membership, Enrolment, Invitation)] == before
 

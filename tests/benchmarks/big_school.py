@@ -11,16 +11,19 @@ from django.utils import timezone
 from apps.accounts.models import User
 from apps.analyses import assigning, jobs, pieces, services
 from apps.analyses.models import Analysis
+from apps.finger_tests.models import Measurement
 from apps.notifications.models import Notification
 from apps.progress.models import ClassDay, Summary
 from apps.progress.services import monday
 from apps.repertoire.models import Assignment
 from apps.reviews.models import Review
 from apps.reviews.services import add_comment
+from apps.schools.access import members_in
 from apps.schools.children import add_pupils
 from apps.schools.invitations import invite
 from apps.schools.services import enrol, join
 from apps.takes.models import Take
+from ml.judging.dexterity import FINGERS
 from tests.material import CLIPS, SCORE
 
 CLASSES_A_TEACHER = 5
@@ -69,6 +72,13 @@ def seed(name, *, classes, pupils_a_class, weeks, takes_a_pupil):
         _add_takes(
             group, pupils, teachers[number // CLASSES_A_TEACHER], real, weeks, takes_a_pupil, chance
         )
+        Measurement.objects.bulk_create(
+            Measurement(pupil=one, test=finger, value=chance.gauss(1500, 180), is_latest=is_latest)
+            for one in pupils
+            for finger in FINGERS
+            for is_latest in (False, False, True)
+        )
+        members_in(group).update(spans={"R1-5": 12})
         group.enrolments.update(began=now - timedelta(weeks=weeks))
     _copy_analysis(real)
     days = Summary.objects.filter(school=school).values("school_class_id", "day")
@@ -148,4 +158,5 @@ def _copy_analysis(real):
             "(SELECT 1 FROM analyses_analysis made WHERE made.take_id = take.id)",
             [real.id],
         )
-        cursor.execute("ANALYZE")
+        cursor.execute("VACUUM ANALYZE")
+        cursor.execute("CHECKPOINT")

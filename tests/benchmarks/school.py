@@ -30,11 +30,14 @@ def addresses(take):
         take.address,
         f"/pupils/{member}/",
         f"/pupils/{member}/report/",
+        f"/pupils/{member}/hands/",
+        f"/pupils/{member}/tests/R2/",
         f"/api/members/{member}/history/",
     ]
     of_the_class = [
         f"/classes/{group}/",
         f"/classes/{group}/register/",
+        f"/classes/{group}/hands/",
         f"/api/classes/{group}/gradebook/",
     ]
     teaching = [
@@ -46,7 +49,16 @@ def addresses(take):
         f"/assignments/{work}/edit/",
         f"{take.address}joints/?time=3",
     ]
-    parts = ("", "slipping/", "people/", "invitations/", "roster/", "settings/", "models/")
+    parts = (
+        "",
+        "slipping/",
+        "people/",
+        "invitations/",
+        "roster/",
+        "settings/",
+        "models/",
+        "norms/",
+    )
     running = [
         *(f"/schools/{school.id}/{part}" for part in parts),
         f"/people/{member}/",
@@ -99,7 +111,7 @@ def main():
 
         time.sleep(1)
         call_command("migrate", verbosity=0)
-        small = seed("Small", classes=2, pupils_a_class=3, weeks=2, takes_a_pupil=4)
+        small = seed("Small", classes=2, pupils_a_class=6, weeks=4, takes_a_pupil=8)
         large = seed("Large", classes=100, pupils_a_class=20, weeks=39, takes_a_pupil=100)
         rows = list(
             zip(measured(*large, requests=REQUESTS), measured(*small, requests=1), strict=True)

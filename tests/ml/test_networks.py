@@ -11,7 +11,7 @@ from ml.training.keypoints import recipe as keypoints
 from ml.training.keypoints.network import GhostConvolution, GHRNet
 from ml.weights.runner import weights_file
 
-NAMES = ("notes", "detector", "keypoints")
+NAMES = ("notes", "strokes", "detector", "keypoints")
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -12,6 +12,8 @@ from apps.analyses import assigning
 from apps.analyses.models import State
 from apps.analyses.services import submit_take
 from apps.analyses.stored import brief_of, reference_of
+from apps.finger_tests.figures import beyond_reach
+from apps.finger_tests.services import TESTS
 from apps.progress.classes import grades, trouble_spots
 from apps.progress.models import Summary
 from apps.repertoire.access import (
@@ -21,7 +23,7 @@ from apps.repertoire.access import (
     set_by,
     visible_assignments,
 )
-from apps.repertoire.models import Assignment
+from apps.repertoire.models import Assignment, Kind
 from apps.schools.access import classes_taught_by, members_in, taught_ids
 from apps.takes.access import visible_takes
 from apps.web.forms.work import AssignmentForm, CopyForm, TakeForm
@@ -40,7 +42,7 @@ from apps.web.pages import (
 
 
 def new(request: Request, id: int) -> HttpResponse:
-    """Without `?piece=`, it asks which; with `?piece=0`, the work has none."""
+    """Without `?piece=`, it asks which; with `?piece=0`, the work has none, and may be a test."""
     group = get_object_or_404(classes_taught_by(request.user), id=id)
     library = library_of(request.user).filter(school=group.school_id, analysis__state=State.DONE)
     if (chosen := number_in(request, "piece")) is None:
@@ -49,12 +51,22 @@ def new(request: Request, id: int) -> HttpResponse:
             group.school, request, "work/choose.html", group=group, pieces=paged(request, found)
         )
     piece = get_object_or_404(library, id=chosen) if chosen else None
-    form = AssignmentForm(
-        *posted(request), pupils=members_in(group), initial={"title": piece and piece.title}
-    )
-    if assignment := submitted(form, assigning.assign, piece=piece, school_class=group):
+    kind = next((kind for kind in Kind if kind == request.GET.get("kind")), Kind.MUSIC)
+    title = piece.title if piece else "" if kind == Kind.MUSIC else kind.label
+    form = AssignmentForm(*posted(request), pupils=members_in(group), initial={"title": title})
+    if assignment := submitted(form, assigning.assign, piece=piece, school_class=group, kind=kind):
         return done(request, _("Assigned to %s.") % group, "assignment", assignment.id)
-    return render_in(group.school, request, "work/form.html", form=form, group=group, piece=piece)
+    too_wide = beyond_reach(Assignment(piece=piece, school_class=group))
+    return render_in(
+        group.school,
+        request,
+        "work/form.html",
+        form=form,
+        group=group,
+        piece=piece,
+        title=title,
+        beyond_reach=too_wide,
+    )
 
 
 def edit(request: Request, id: int) -> HttpResponse:
@@ -73,6 +85,7 @@ def edit(request: Request, id: int) -> HttpResponse:
         group=group,
         piece=assignment.piece,
         assignment=assignment,
+        title=assignment.title,
     )
 
 
@@ -106,6 +119,8 @@ def assignment(request: Request, id: int) -> HttpResponse:
     context: dict[str, Any] = {
         "assignment": assignment,
         "teaches": teaches,
+        "players": players,
+        "first_test": TESTS.get(assignment.kind, [None])[0],
         "form": form if any(player.can_be_recorded for player in players) else None,
         "without_consent": [player for player in players if not player.can_be_recorded],
         "takes": paged(request, listed(visible_takes(request.user).filter(assignment=assignment))),
@@ -113,6 +128,7 @@ def assignment(request: Request, id: int) -> HttpResponse:
     if teaches:
         found = grades(Summary.objects.all(), [assignment])
         context["grades"] = [(pupil, found[pupil.person_id, id]) for pupil in pupils_of(assignment)]
+        context["beyond_reach"] = beyond_reach(assignment)
         context["judged"], context["spots"] = trouble_spots(assignment)
     return render_in(
         assignment.school_class.school,

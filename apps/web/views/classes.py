@@ -38,7 +38,7 @@ def school_class(request: Request, id: int) -> HttpResponse:
         teaches=teaches,
         assignments=assignments[::-1],
         rows=[(pupil, _cells(grades[::-1], can_open=teaches)) for pupil, grades in rows],
-        scores=[week.score for week in trend.weekly],
+        scores=trend.scores,
         minutes=[week.minutes for week in trend.weekly],
         stopped=classes.stopped_practising(managed_classes(request.user).filter(id=id)),
         copy_form=CopyForm(assignments=lately) if lately else None,

@@ -4,7 +4,7 @@ from typing import Any
 from django.contrib import messages
 from django.forms import model_to_dict
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 
 from apps.analyses.services import set_baseline
@@ -26,6 +26,8 @@ def take(request: Request, id: int) -> HttpResponse:
     take = get_object_or_404(
         visible_takes(request.user).select_related("analysis", "review__teacher"), id=id
     )
+    if take.test and not take.handed_in:
+        return redirect("finger-test", take.member().get().id, take.test)
     form, piece = None, take.assignment.piece
     if take.school_class_id in taught_ids(request.user):
         review = getattr(take, "review", None)

@@ -60,7 +60,7 @@ class Surroundings:
     def __init__(self, rng: Generator) -> None:
         files = sorted((TRAINING_DATA / "room-responses").glob("*.flac"))
         measured = [soundfile.read(file)[0] for file in files if file.stem != HELD_OUT]
-        self.responses = 12 * measured + [_small_room(rng) for _ in range(120)]
+        self.responses = 12 * measured + [small_room(rng) for _ in range(120)]
         self.voices = [_speech(rng) for _ in range(80)]
 
     def record(self, piano: Float32, rng: Generator) -> Float32:
@@ -69,20 +69,18 @@ class Surroundings:
         sound: Floats = piano.copy()
         if rng.random() < 0.25:
             voice = self.voices[rng.integers(len(self.voices))]
-            _add(sound, voice * level * 10 ** rng.uniform(-0.9, 0.4), rng.integers(len(sound)))
+            add(sound, voice * level * 10 ** rng.uniform(-0.9, 0.4), rng.integers(len(sound)))
         if rng.random() < 0.15:
-            click = _knock(rng) * level * 10 ** rng.uniform(0, 1)
+            click = knock(rng) * level * 10 ** rng.uniform(0, 1)
             for start in range(0, len(sound), rng.integers(5000, 16000)):
-                _add(sound, click, start)
+                add(sound, click, start)
         for _ in range(rng.poisson(1.5)):
-            _add(
-                sound, _knock(rng) * level * 10 ** rng.uniform(-0.6, 0.9), rng.integers(len(sound))
-            )
+            add(sound, knock(rng) * level * 10 ** rng.uniform(-0.6, 0.9), rng.integers(len(sound)))
         if rng.random() < 0.9:
             sound = _reverberate(sound, self.responses[rng.integers(len(self.responses))], rng)
         if rng.random() < 0.4:
             sound = _wavering(sound, rng)
-        sound = sound + _noise(len(sound), rng) * level * 10 ** rng.uniform(-3, -0.7)
+        sound = sound + noise(len(sound), rng) * level * 10 ** rng.uniform(-3, -0.7)
         if rng.random() < 0.25:
             # A phone's gain control, and its limiter.
             envelope = signal.lfilter([2e-4], [1, 2e-4 - 1], np.abs(sound)) / level
@@ -92,7 +90,7 @@ class Surroundings:
         return (_compressed(sound, rng) if rng.random() < 0.2 else sound).astype(np.float32)
 
 
-def _add(sound: Floats, part: Floats, start: int | np.integer) -> None:
+def add(sound: Floats, part: Floats, start: int | np.integer) -> None:
     sound[start : start + len(part)] += part[: len(sound) - start]
 
 
@@ -131,7 +129,7 @@ def _compressed(sound: Floats, rng: Generator) -> Floats:
     return soundfile.read(io.BytesIO(file.getvalue()))[0] * peak
 
 
-def _small_room(rng: Generator) -> Floats:
+def small_room(rng: Generator) -> Floats:
     size = rng.uniform([3, 3, 2.3], [9, 7, 3.6])
     walls = pyroomacoustics.Material(rng.uniform(0.1, 0.45))
     room = pyroomacoustics.ShoeBox(size, fs=SAMPLE_RATE, materials=walls, max_order=28)
@@ -156,23 +154,23 @@ def _speech(rng: Generator) -> Floats:
     )
 
 
-def _knock(rng: Generator) -> Floats:
+def knock(rng: Generator) -> Floats:
     """A metronome's tick, a key's thump or a door."""
     time = np.arange(SAMPLE_RATE // 5) / SAMPLE_RATE
     centre = np.exp(rng.uniform(np.log(60), np.log(4000)))
     ringing = signal.iirpeak(centre, rng.uniform(0.7, 6), fs=SAMPLE_RATE)
-    knock = signal.lfilter(
+    thud = signal.lfilter(
         *ringing, rng.normal(size=len(time)) * np.exp(-time * rng.uniform(40, 400))
     )
-    return knock / np.abs(knock).max()
+    return thud / np.abs(thud).max()
 
 
-def _noise(length: int, rng: Generator) -> Floats:
+def noise(length: int, rng: Generator) -> Floats:
     spectrum = fft.rfft(rng.standard_normal(length, dtype=np.float32))
     frequencies = fft.rfftfreq(length, 1 / SAMPLE_RATE)
     spectrum /= (frequencies + 30) ** rng.uniform(0, 1.1)
     if rng.random() < 0.3:
         hum = (rng.choice([50, 60]) * np.arange(1, 9) * length / SAMPLE_RATE).astype(int)
         spectrum[hum] *= rng.uniform(0, 150, len(hum))
-    noise = fft.irfft(spectrum, length)
-    return noise / noise.std()
+    hiss = fft.irfft(spectrum, length)
+    return hiss / hiss.std()

@@ -1,0 +1,1 @@
+"""Dexterity, span, and whether a piece fits a hand."""

@@ -1,0 +1,1 @@
+"""The strokes network, which times one key struck again and again."""
