@@ -14,7 +14,7 @@ from ml.weights.runner import network
 
 BLOCK_FRAMES = 500
 # What the network and the peak picking need to see on each side of a block.
-FRAMES_BEFORE, FRAMES_AFTER = 36, 8
+FRAMES_BEFORE, FRAMES_AFTER = 32, 8
 LEAST_CONFIDENCE = 0.03
 # Two onsets of one key are at least this many frames apart.
 PEAK_SPACING = 3

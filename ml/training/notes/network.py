@@ -7,24 +7,15 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ml.hearing.spectrum import BINS, BINS_PER_SEMITONE, KEYS, WINDOWS
+from ml.training.layers import convolution
 
 HARMONICS = (0.5, 1, 2, 3, 4, 5, 6, 8)
 # Keys that share a strong partial with this one, or blur into it.
 RELATED_KEYS = (-36, -31, -28, -24, -19, -12, -7, -5, -2, -1, 1, 2, 7, 12, 19)
 WIDTH = 64
 MESSAGE_WIDTH = 8
-# Each convolution along time after the first, as (spacing, frames of look-ahead), and whether
-# the keys then hear from each other. There is no batch norm: a few clips a batch give it
-# statistics too noisy to use afterwards.
-STEPS = (
-    (1, 1, True),
-    (1, 0, True),
-    (2, 2, False),
-    (4, 0, True),
-    (8, 0, True),
-    (1, 1, True),
-    (1, 0, False),
-)
+# (spacing, frames of look-ahead) of each convolution along time, after the first.
+TIME_STEPS = ((1, 1), (2, 2), (4, 0), (8, 0), (1, 1))
 
 
 def stack_harmonics(decibels: Tensor) -> Tensor:
@@ -44,10 +35,11 @@ class AlongTime(nn.Module):
     def __init__(self, inputs: int, spacing: int, look_ahead: int) -> None:
         super().__init__()
         self.padding = (0, 0, 2 * spacing - look_ahead, look_ahead)
-        self.mix = nn.Conv2d(inputs, WIDTH, (3, 1), dilation=(spacing, 1))
+        self.mix = nn.Conv2d(inputs, WIDTH, (3, 1), dilation=(spacing, 1), bias=False)
+        self.norm = nn.BatchNorm2d(WIDTH)
 
     def forward(self, features: Tensor) -> Tensor:
-        return self.mix(functional.pad(features, self.padding))
+        return self.norm(self.mix(functional.pad(features, self.padding)))
 
 
 class AcrossKeys(nn.Module):
@@ -55,8 +47,8 @@ class AcrossKeys(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.say = nn.Conv2d(WIDTH, MESSAGE_WIDTH, 1)
-        self.hear = nn.Conv2d(MESSAGE_WIDTH * (len(RELATED_KEYS) + 1), WIDTH, 1)
+        self.say = convolution(WIDTH, MESSAGE_WIDTH)
+        self.hear = convolution(MESSAGE_WIDTH * (len(RELATED_KEYS) + 1), WIDTH)
 
     def forward(self, features: Tensor) -> Tensor:
         said = self.say(features).relu().permute(0, 2, 3, 1)
@@ -73,9 +65,9 @@ class NotesNetwork(nn.Module):
         self.stem = AlongTime(len(WINDOWS) * len(HARMONICS) * BINS_PER_SEMITONE, 1, 1)
         self.register = nn.Parameter(torch.zeros(WIDTH, 1, KEYS))
         self.blocks = nn.ModuleList()
-        for spacing, look_ahead, mixes_keys in STEPS:
-            self.blocks.append(AlongTime(WIDTH, spacing, look_ahead))
-            if mixes_keys:
+        for index, step in enumerate(TIME_STEPS):
+            self.blocks.append(AlongTime(WIDTH, *step))
+            if index in (0, 2, 3):
                 self.blocks.append(AcrossKeys())
         self.head = nn.Conv2d(WIDTH, 3, 1)
         assert self.head.bias is not None
