@@ -127,6 +127,7 @@ class Finding:
     beat: float | None = None
     place: str = ""
     message: str = ""
+    advice: str = ""
     # What it cost its measure; for music that was left out, the percentage of the piece.
     points: float = 0.0
 

@@ -63,7 +63,7 @@ def add_history(school: School) -> None:
                 )
                 for day in sorted(chance.sample(range(1, 7), chance.choice([1, 1, 2]))):
                     if is_filmed and pupil.person_id in (steady.pupil_id, flat.pupil_id):
-                        take = _like((flat, slips, steady)[(ago < 11) + (ago < 7)], pupil, work)
+                        take = _like((flat, slips, steady)[(ago < 9) + (ago < 7)], pupil, work)
                     else:
                         take = _played(pupil, work, care, chance)
                     _date(take, set_on + timedelta(days=day))
@@ -71,7 +71,7 @@ def add_history(school: School) -> None:
                 Review.objects.create(
                     take=take,
                     teacher=teacher,
-                    outcome=Outcome.ACCEPTED if care > 0.3 else Outcome.AGAIN,
+                    outcome=Outcome.ACCEPTED if care > 0.1 or ago > 2 else Outcome.AGAIN,
                 )
     Notification.objects.exclude(id__in=news).delete()
 

@@ -32,7 +32,11 @@ SCALES = ("C major", "G major", "A minor", "F major")
 
 
 def sign_ins() -> list[str]:
-    return [f"  {username:8} password {PASSWORD}" for username in PEOPLE]
+    return [
+        f"  {username:8} password {PASSWORD}"
+        for username in PEOPLE
+        if User.objects.filter(username=username).exists()
+    ]
 
 
 def stock_school() -> None:

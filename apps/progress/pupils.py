@@ -84,7 +84,9 @@ def work_of(pupil: Membership, period: Period | None = None) -> list[tuple[Assig
     if period:
         assignments = list(set_during(set_for(pupil, ever=True), period, pupil.school))
     else:
-        assignments = list(set_for(pupil).filter(school_class__is_closed=False)[:60])
+        assignments = list(
+            set_for(pupil).filter(school_class__is_closed=False).order_by("-created")[:60]
+        )
     found = grades(Summary.objects.filter(pupil=pupil.person_id), assignments)
     return [(assignment, found[pupil.person_id, assignment.id]) for assignment in assignments]
 

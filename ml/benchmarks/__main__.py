@@ -28,13 +28,13 @@ def main() -> None:
         parser.error(f"there is no {EVAL}; set TOCCATA_DATA to the folder that holds eval/")
     if unknown := set(parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(unknown)}")
-    print(f"{'':62}{'Toccata':>9}{'Peer':>9}  Target")
+    print(f"{'':62}{'Toccata':>10}{'Peer':>10}  Target")
     for part in parts:
         for row in importlib.import_module(f"ml.benchmarks.{part}").measure():
             ours, peer = (
                 f"{cell:.3f}" if isinstance(cell, float) else cell for cell in (row.ours, row.peer)
             )
-            print(f"{row.work:62}{ours:>9}{peer:>9}  {row.target}", flush=True)
+            print(f"{row.work:62}{ours:>10}{peer:>10}  {row.target}", flush=True)
 
 
 if __name__ == "__main__":

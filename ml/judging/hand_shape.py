@@ -10,7 +10,7 @@ from ml.judging.blame import blamed
 from ml.judging.hands import RATE, HandSeries
 from ml.judging.pairing import Pairing
 from ml.judging.spans import runs
-from ml.seeing.geometry import palm_length, side_on, upwards
+from ml.seeing.geometry import end_on, palm_length, side_on, upwards
 from ml.seeing.skeleton import TIPS, WRIST
 from ml.text import gettext
 from ml.types import Baseline, Finding, Floats, Measure, Note, Side, Truths, Verdict
@@ -75,7 +75,9 @@ def baselines_of(hands: Mapping[Side, HandSeries]) -> dict[Side, Baseline]:
 def shapes_at_a_glance(points: Floats, wrong_shape: Floats) -> np.ndarray:
     """For each hand by itself, with nothing to compare it to; None if the view can't show it."""
     values = posture.traits(points)
-    names = posture.shape_names(points, values, posture.severities(values), wrong_shape)
+    names = posture.shape_names(
+        points, values, posture.severities(values, end_on=end_on(points)), wrong_shape
+    )
     names[side_on(points) < np.sin(LEAST_TURN)] = None
     return names
 
@@ -89,7 +91,9 @@ def _faults(
         else None
     )
     values = _sustained(posture.traits(hand.points))
-    severity = posture.severities(values, own=own, teachers=teachers)
+    severity = posture.severities(
+        values, end_on=_sustained(end_on(hand.points)), own=own, teachers=teachers
+    )
     names = posture.shape_names(hand.points, values, severity, _sustained(hand.wrong_shape))
     names[_bobbing(hand) > np.fmax(MOST_BOBBING, MORE_BOBBING * teachers[:, -1])] = "unstable_hand"
     is_free = is_busy & np.isnan(teachers[:, 0])

@@ -32,11 +32,15 @@ FAULTS = {
     "flat_fingers": Fault(CURL, -1, 29, 18),
     "curled_fingers": Fault(CURL, 1, 82, 20),
     "collapsed_knuckles": Fault(ARCH, -1, -10, 14),
-    "dropped_wrist": Fault(SLOPE, 1, 35, 8),
+    "dropped_wrist": Fault(SLOPE, 1, 30, 8),
     "raised_wrist": Fault(SLOPE, -1, -18, 8),
 }
 # Sunken knuckles under a wrist that is no higher than this slope are a collapsed palm.
 LEVEL_PALM = -4
+# A knuckle that gives way leaves its finger bent by at least this much.
+LEAST_CURL = 45
+# Seen from in front or behind, a hand's roll passes for a slope, of up to this many degrees.
+END_ON_SLACK = 20
 
 
 def finger_traits(points: Floats) -> Floats:
@@ -52,7 +56,7 @@ def traits(points: Floats) -> Floats:
 
 
 def severities(
-    values: Floats, *, own: Floats | None = None, teachers: Floats | None = None
+    values: Floats, *, end_on: Floats, own: Floats | None = None, teachers: Floats | None = None
 ) -> Floats:
     """(moments, FAULTS) in margins; over 0 is a fault. `own` is the pupil's good position, which
     replaces the limits. `teachers` is the teacher's hand at each moment, or NaN: it only
@@ -60,8 +64,9 @@ def severities(
     columns = []
     for fault in FAULTS.values():
         value = fault.sign * values[:, fault.trait]
+        slack = END_ON_SLACK * end_on * (fault.trait == SLOPE)
         limit = (
-            fault.sign * fault.limit
+            fault.sign * fault.limit + slack
             if own is None
             else fault.sign * own[fault.trait] + fault.margin
         )
@@ -86,7 +91,9 @@ def shape_names(
         severity[:, [kinds.index(kind) for kind in ("curled_fingers", "dropped_wrist")]] > 0
     ).any(axis=1)
     is_raised = values[:, SLOPE] < FAULTS["raised_wrist"].limit
-    severity[has_cause | is_raised, kinds.index("collapsed_knuckles")] = -np.inf
+    severity[
+        has_cause | is_raised | (values[:, CURL] < LEAST_CURL), kinds.index("collapsed_knuckles")
+    ] = -np.inf
     worst, names = severity.max(axis=1), np.array(kinds, object)[severity.argmax(axis=1)]
     names[(names == "collapsed_knuckles") & (values[:, SLOPE] > LEVEL_PALM)] = "collapsed_palm"
     names[worst <= 0] = "correct"

@@ -250,7 +250,7 @@ def worded(finding: Finding) -> Finding:
         vars(finding)
         | {"pitch": pitch, "expected": expected, "hand": HANDS.get(finding.hand or "")}
     )
-    return replace(finding, message=message)
+    return replace(finding, message=message, advice=KINDS[finding.kind].advice)
 
 
 def worth_practising(findings: list[Finding]) -> list[Finding]:

@@ -57,6 +57,11 @@ def side_on(points: Floats) -> Floats:
     return np.abs(_knuckle_row(points)[..., 2])
 
 
+def end_on(points: Floats) -> Floats:
+    """0 when the hand points across the picture, and 1 when it points at the camera or away."""
+    return np.abs(unit(points[..., TIPS[1:4], :].mean(axis=-2) - points[..., WRIST, :])[..., 2])
+
+
 def upwards(points: Floats) -> Floats:
     """Away from the keys, in a view from the side: the phone and the knuckles are both level."""
     up = unit(np.cross(_knuckle_row(points), [1.0, 0, 0]))

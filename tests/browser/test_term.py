@@ -294,7 +294,7 @@ def label_posture(teacher):
 def plan_next_week(teacher):
     follow(teacher, "Toccata", "Grade 1 gradebook")
     shows(teacher, "accepted")
-    teacher.get_by_label("Ode to Joy").check()
+    teacher.get_by_label("C major").uncheck()
     press(teacher, "Set these again, a week later")
     shows(teacher, "set again: 1")
     follow(teacher, "Set work", "for my ear alone")

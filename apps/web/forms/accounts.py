@@ -2,6 +2,9 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.forms import AuthenticationForm
+from django.forms.utils import flatatt
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.models import User
@@ -10,8 +13,19 @@ from apps.schools.models import time_zones, usual_time_zone
 from apps.web.forms.fields import Form, new_password
 
 
+class ZoneSelect(forms.Select):
+    """Django renders a template for each option, which for 600 takes most of a page's time."""
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        rows = ((zone, " selected" * (zone == value), label) for zone, label in time_zones())
+        options = format_html_join("", '<option value="{}"{}>{}</option>', rows)
+        return format_html('<select name="{}"{}>{}</select>', name, flatatt(attrs or {}), options)
+
+
 def time_zone_field() -> forms.ChoiceField:
-    return forms.ChoiceField(label=_("Time zone"), choices=time_zones, initial=usual_time_zone)
+    return forms.ChoiceField(
+        label=_("Time zone"), choices=time_zones, initial=usual_time_zone, widget=ZoneSelect
+    )
 
 
 class SignInForm(AuthenticationForm):

@@ -41,7 +41,7 @@ def school_class(request: Request, id: int) -> HttpResponse:
         scores=trend.scores,
         minutes=[week.minutes for week in trend.weekly],
         stopped=classes.stopped_practising(managed_classes(request.user).filter(id=id)),
-        copy_form=CopyForm(assignments=lately) if lately else None,
+        copy_form=CopyForm(assignments=lately, initial={"assignments": lately}) if lately else None,
     )
 
 

@@ -46,7 +46,7 @@ def pupil(request: Request, id: int, template: str = "pupils/history.html") -> H
         charts=[(TITLES[name], scores) for name, scores in found.scores.items()],
         fixed=[(title, KINDS[kind].title) for title, kind in found.fixed],
         work=[(assignment, grade, comments.get(grade.take or 0, "")) for assignment, grade in work],
-        takes=listed(takes)[:LATEST_TRIES],
+        takes=listed(takes).order_by("-created")[:LATEST_TRIES],
         consent_form=pupils_to_consent_for(request.user).filter(id=id).exists()
         and ConsentForm(initial=vars(pupil)),
     )

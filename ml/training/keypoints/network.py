@@ -13,6 +13,7 @@ from ml.training.layers import activated, convolution, standardised
 WIDTHS = (32, 64, 128)
 # For each stage, its rounds; for each round, the G-Blocks on each branch before they are fused.
 STAGES = (((1,),), ((0, 1),), ((0, 1, 2), (0, 1, 1)))
+LAYOUT_SIDE, LAYOUT_WIDTH, POSE_WIDTH = 8, 16, 128
 
 
 def _with_dense_gradient(features: Tensor) -> Tensor:
@@ -104,6 +105,7 @@ class GHRNet(nn.Module):
     def __init__(self, crop_size: int = CROP_SIZE) -> None:
         super().__init__()
         side = crop_size // HEATMAP_STRIDE
+        self.shrink = side // 4 // LAYOUT_SIDE
         self.stem = nn.Sequential(
             activated(3, 16, 4, stride=2), activated(16, WIDTHS[0], 3, stride=2)
         )
@@ -118,6 +120,10 @@ class GHRNet(nn.Module):
         self.heatmap_head = nn.Conv2d(WIDTHS[0], JOINTS, 1)
         self.summary = activated(WIDTHS[-1], WIDTHS[-1])
         self.summary_head = nn.Linear(WIDTHS[-1], JOINTS + 2)
+        # Pooling forgets where things are, which a joint's depth depends on.
+        self.layout = activated(WIDTHS[-1], LAYOUT_WIDTH)
+        self.pose = nn.Conv2d(LAYOUT_WIDTH * LAYOUT_SIDE**2, POSE_WIDTH, 1)
+        self.depth_head = nn.Linear(POSE_WIDTH, JOINTS)
 
     def forward(self, crops: Tensor) -> tuple[Tensor, ...]:
         """(hands, side, side, RGB) to log-heatmaps, depths in crop sides, and two logits:
@@ -130,4 +136,9 @@ class GHRNet(nn.Module):
             branches = fused(branches)
         summary = self.summary_head(self.summary(branches[-1]).mean(dim=(2, 3)))
         heatmaps = 3 * self.heatmap_head(self.smooth(branches[0]))
-        return heatmaps, summary[:, :JOINTS] / 4, summary[:, JOINTS:]
+        layout = self.layout(branches[-1])
+        if self.shrink > 1:
+            layout = functional.avg_pool2d(layout, self.shrink)
+        pose = self.pose(layout.reshape(-1, self.pose.in_channels, 1, 1)).flatten(1).relu()
+        depths = summary[:, :JOINTS] / 4 + self.depth_head(pose) / 16
+        return heatmaps, depths, summary[:, JOINTS:]

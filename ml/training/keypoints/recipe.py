@@ -18,7 +18,7 @@ from ml.training.keypoints import examples
 from ml.training.keypoints.network import GHRNet
 from ml.training.pictures import Split
 
-BATCH = {"rendered": 17, "real": 4, "empty": 3}
+BATCH = {"rendered": 16, "real": 6, "empty": 3}
 SIGMA_CELLS = 1.0
 
 
