@@ -13,7 +13,7 @@ import numpy as np
 
 from tests.servers import postgres
 
-REQUESTS, MOST_MILLISECONDS = 20, 100
+REQUESTS, MOST_MILLISECONDS = 40, 100
 
 
 def addresses(take):
