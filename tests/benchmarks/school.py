@@ -3,6 +3,7 @@
 Beside it stands a small school, to show whether the number of queries grows with the rows.
 """
 
+import gc
 import os
 import sys
 import tempfile
@@ -13,7 +14,7 @@ import numpy as np
 
 from tests.servers import postgres
 
-REQUESTS, MOST_MILLISECONDS = 40, 100
+REQUESTS, MOST_MILLISECONDS = 20, 100
 
 
 def addresses(take):
@@ -113,6 +114,9 @@ def main():
         call_command("migrate", verbosity=0)
         small = seed("Small", classes=2, pupils_a_class=6, weeks=4, takes_a_pupil=8)
         large = seed("Large", classes=100, pupils_a_class=20, weeks=39, takes_a_pupil=100)
+        # A server has none of what seeding left for the collector to walk.
+        gc.collect()
+        gc.freeze()
         rows = list(
             zip(measured(*large, requests=REQUESTS), measured(*small, requests=1), strict=True)
         )
