@@ -21,8 +21,7 @@ FORMATS = (
     "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,flac,wav,aiff,caf,mp3,aac,amr,"
     "jpeg_pipe,png_pipe,webp_pipe,bmp_pipe"
 )
-# Their length is a guess from the bit rate.
-FORMATS_WITHOUT_LENGTH = ("mp3", "aac", "amr")
+STREAMED_FORMATS = ("mp3", "aac", "amr", "mpegts", "mpeg", "ogg")
 MOST_MINUTES = 60
 MOST_PIXELS = 64_000_000
 # Larger pictures are shrunk to this area as they are converted.
@@ -62,16 +61,21 @@ def open_recording(path: Path) -> Iterator["Recording"]:
 class Recording:
     def __init__(self, container: InputContainer) -> None:
         self.container = container
-        self.start = (container.start_time or 0) / av.time_base
         self.declared_duration = (container.duration or 0) / av.time_base
         self.duration = 0.0
         video, audio = container.streams.best("video"), container.streams.best("audio")
         is_cover = video is not None and Disposition.attached_pic in video.disposition
         self.video = cast("av.VideoStream | None", None if is_cover else video)
         self.audio = cast("av.AudioStream | None", audio)
-        if not (self.video or self.audio):
+        self.streams = [stream for stream in (self.video, self.audio) if stream]
+        self.is_photo = container.format.name.endswith("_pipe")
+        if not self.streams:
             raise UnusableFileError(NOT_MEDIA)
-        if any(stream and not stream.cctx for stream in (self.video, self.audio)):
+        self.start = min(
+            (float(s.start_time * s.time_base) for s in self.streams if s.start_time is not None),
+            default=0.0,
+        )
+        if not all(stream.cctx for stream in self.streams):
             raise UnusableFileError(
                 gettext("This file's picture or sound is of a kind that can't be read.")
             )
@@ -129,7 +133,7 @@ class Recording:
 
     def packets(self) -> Iterator[av.Packet]:
         """Raises at the end if the file stopped before its time."""
-        is_cut = False
+        is_cut, wanted = False, [stream.index for stream in self.streams]
         try:
             for packet in self.container.demux():
                 if packet.size:
@@ -139,14 +143,21 @@ class Recording:
                     self.duration = max(self.duration, end - self.start)
                 if self.duration > MOST_MINUTES * 60:
                     raise UnusableFileError(TOO_LONG)
-                yield packet
+                if packet.stream_index in wanted:
+                    yield packet
         except av.FFmpegError as error:
             raise UnusableFileError(CUT_SHORT) from error
-        if self.container.format.name not in FORMATS_WITHOUT_LENGTH:
+        if self._states_its_length():
             # Some containers count their length from zero, and some from their first packet.
             lost = self.declared_duration - max(self.start, 0) - self.duration
             if lost > 1 or (is_cut and self.container.format.name != "wav"):
                 raise UnusableFileError(CUT_SHORT)
+
+    def _states_its_length(self) -> bool:
+        """One that was written as it was recorded doesn't, and is as long as what is there."""
+        name = self.container.format.name
+        is_fragmented = "mp4" in name and not any(stream.frames for stream in self.streams)
+        return bool(self.declared_duration) and not is_fragmented and name not in STREAMED_FORMATS
 
     def _decoded(self, streams: list[int]) -> Iterator[av.VideoFrame | av.AudioFrame]:
         good = damaged = 0

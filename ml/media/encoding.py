@@ -10,6 +10,7 @@ import av
 import numpy as np
 
 from ml.media.decoding import Frame, Recording, open_recording
+from ml.media.remuxing import remux, writing
 from ml.text import gettext
 from ml.types import Float32, UnusableFileError
 
@@ -22,7 +23,8 @@ INDEX_FIRST = {"movflags": "+faststart"}
 def write_playable_copy(source: Path, target: Path) -> None:
     with open_recording(source) as recording:
         if _plays_everywhere(recording):
-            _repackage(recording, target)
+            with writing(target, "mp4", **INDEX_FIRST) as output:
+                remux(recording, output)
         else:
             parts = recording.read(fps=FPS, sample_rate=SAMPLE_RATE)
             write_mp4(
@@ -122,16 +124,3 @@ def _plays_everywhere(recording: Recording) -> bool:
         )
         and (not audio or audio.cctx.name == "aac")
     )
-
-
-def _repackage(recording: Recording, target: Path) -> None:
-    with av.open(f"file:{target}", "w", "mp4", INDEX_FIRST) as output:
-        copies = {
-            stream.index: output.add_stream_from_template(stream)
-            for stream in (recording.video, recording.audio)
-            if stream
-        }
-        for packet in recording.packets():
-            if packet.size and packet.stream_index in copies:
-                packet.stream = copies[packet.stream_index]
-                output.mux(packet)

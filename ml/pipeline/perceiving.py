@@ -6,11 +6,11 @@ from pathlib import Path
 from ml.hearing.notes import Listener
 from ml.hearing.spectrum import SAMPLE_RATE
 from ml.media.decoding import Frame, open_recording
-from ml.scores.files import read_score, score_kind
+from ml.media.kinds import is_score
+from ml.scores.files import read_score
 from ml.seeing.numbering import numbered
 from ml.seeing.tracking import HandTracker
-from ml.text import gettext
-from ml.types import Performance, UnusableFileError
+from ml.types import Performance
 from ml.weights.runner import network
 
 JUDGING_FPS = 30
@@ -41,15 +41,3 @@ def perceive(
     used = ["notes"] * bool(sound) + ["detector", "keypoints"] * bool(sight)
     models = {name: network(name).version for name in used}
     return Performance(max(recording.duration, heard), sound, sight, models=models)
-
-
-def is_score(path: Path) -> bool:
-    """Also the first look at any file, so it refuses what can't be opened at all."""
-    try:
-        if not path.stat().st_size:
-            raise UnusableFileError(gettext("This file is empty."))
-        return score_kind(path) is not None
-    except OSError as error:
-        raise UnusableFileError(
-            gettext("This file can't be opened: {}.").format(str(error.strerror).lower())
-        ) from error

@@ -1,4 +1,4 @@
-"""Tells MIDI and MusicXML from recordings by their content, and reads them."""
+"""Reads a score, whichever kind its content shows it to be."""
 
 from pathlib import Path
 from typing import Literal
@@ -7,15 +7,10 @@ from ml.scores.limits import MOST_BYTES
 from ml.text import gettext
 from ml.types import Performance, UnusableFileError
 
-_OPENINGS = (b"<", b"PK\x03\x04", b"\xef\xbb\xbf<", b"\xff\xfe<\x00", b"\xfe\xff\x00<")
 
-
-def score_kind(path: Path) -> Literal["midi", "musicxml"] | None:
+def score_kind(path: Path) -> Literal["midi", "musicxml"]:
     with path.open("rb") as file:
-        opening = file.read(64)
-    if opening.startswith(b"MThd"):
-        return "midi"
-    return "musicxml" if opening.lstrip().startswith(_OPENINGS) else None
+        return "midi" if file.read(4) == b"MThd" else "musicxml"
 
 
 def read_score(path: Path) -> Performance:
