@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import fft
 
 from ml.hearing.spectrum import SAMPLE_RATE, hertz
 from ml.hearing.tuning import spectral_peaks
@@ -33,7 +32,7 @@ class Partials:
 def partials(samples: Float32, *, near: float) -> Partials:
     """`near` is the pitch to look around, as a MIDI number with the piano's tuning added."""
     taper = np.hanning(len(samples))
-    spectrum = np.abs(fft.rfft(samples * taper, FFT_SIZE)) * 4 / max(1, len(samples))
+    spectrum = np.abs(np.fft.rfft(samples * taper, FFT_SIZE)) * 4 / max(1, len(samples))
     places, heights = spectral_peaks(spectrum[None], depth=5)
     frequencies, harmonics = places * SAMPLE_RATE / FFT_SIZE, {}
     for number in range(1, HARMONICS + 1):

@@ -7,9 +7,9 @@ import numpy as np
 import onnx
 import torch
 from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_static
-from torch import nn
+from torch import Tensor, nn
 
-from ml.training.fitting import Recipe
+from ml.training.fitting import Batch, Recipe
 from ml.weights import runner
 
 # The mean error of each output, as a share of its spread: in floating point, and in 8 bits.
@@ -18,17 +18,18 @@ CALIBRATION_BATCHES = 16
 
 
 def export(recipe: Recipe, network: nn.Module, *, file: Path) -> None:
+    first, *memory = _inputs(recipe, network.eval(), recipe.example_input())
     program = torch.onnx.export(
-        network.eval(),
-        (recipe.example_input(),),
+        network,
+        (first, memory) if memory else (first,),
         output_names=recipe.outputs,
-        dynamic_shapes=(recipe.varying_axes,),
+        dynamic_shapes=(recipe.varying_axes, *([[None] * len(memory)] if memory else [])),
         verbose=False,
     )
     assert program is not None
     model = program.model_proto
     if recipe.is_quantised:
-        model = _quantised(model, recipe)
+        model = _quantised(model, recipe, network)
     # The exporter notes each node's stack trace, with the paths of this machine.
     for part in (model.graph, *model.graph.node, *model.graph.value_info, *model.graph.initializer):
         del part.metadata_props[:]
@@ -37,37 +38,42 @@ def export(recipe: Recipe, network: nn.Module, *, file: Path) -> None:
 
 
 def check_agreement(recipe: Recipe, network: nn.Module, *, file: Path) -> None:
-    example = recipe.example_input()
+    first, *memory = _inputs(recipe, network.eval(), recipe.example_input())
     with torch.no_grad():
-        expected = network.eval()(example)
-    exported = runner.Network(file)(example.numpy())
-    for ours, theirs in zip(exported, expected, strict=True):
+        expected = network(first, memory) if memory else network(first)
+    exported = runner.Network(file)(*(part.numpy() for part in (first, *memory)))
+    for ours, theirs in zip(exported[: len(recipe.outputs)], expected, strict=False):
         error = np.abs(ours - theirs.numpy()).mean() / float(theirs.std())
         if not error < (QUANTISED_TOLERANCE if recipe.is_quantised else TOLERANCE):
             raise ValueError(f"The export of {file.stem} is off by {error:.4f} of its spread.")
 
 
+@torch.no_grad()
+def _inputs(recipe: Recipe, network: nn.Module, example: Tensor) -> Batch:
+    return example, *(part.contiguous() for part in recipe.memory_after(network, example))
+
+
 class _Calibration(CalibrationDataReader):
-    def __init__(self, recipe: Recipe, input_name: str) -> None:
+    def __init__(self, recipe: Recipe, network: nn.Module, names: list[str]) -> None:
         draw, rng = recipe.batches(), np.random.default_rng(0)
         self.feeds = (
-            {input_name: example[None].numpy()}
+            dict(zip(names, map(Tensor.numpy, _inputs(recipe, network, one[None])), strict=True))
             for _ in range(CALIBRATION_BATCHES)
-            for example in draw(rng)[0]
+            for one in draw(rng)[0]
         )
 
     def get_next(self) -> dict[str, np.ndarray] | None:
         return next(self.feeds, None)
 
 
-def _quantised(model: onnx.ModelProto, recipe: Recipe) -> onnx.ModelProto:
+def _quantised(model: onnx.ModelProto, recipe: Recipe, network: nn.Module) -> onnx.ModelProto:
     nodes = list(model.graph.node)
     head = max(index for index, node in enumerate(nodes) if node.op_type == "Conv")
     with NamedTemporaryFile(suffix=".onnx") as file:
         quantize_static(
             model,
             file.name,
-            _Calibration(recipe, model.graph.input[0].name),
+            _Calibration(recipe, network, [source.name for source in model.graph.input]),
             per_channel=True,
             # Seven-bit weights can't overflow on processors without VNNI.
             reduce_range=True,

@@ -37,6 +37,8 @@ class Recipe:
     is_quantised: bool = False
     # A few like pictures would pull batch norm's statistics far from what it has learnt.
     keeps_norms: bool = False
+    # For a network that is exported with its memory: that memory, after it has read an input.
+    memory_after: Callable[[nn.Module, Tensor], Batch] = lambda network, inputs: ()
 
 
 def stacked(samples: Iterable[tuple[ArrayLike, ...]]) -> Batch:

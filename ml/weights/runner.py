@@ -44,10 +44,18 @@ class Network:
         weights = file.read_bytes()
         self.version = hashlib.sha256(weights).hexdigest()[:12]
         self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
-        self._input = self._session.get_inputs()[0].name
+        self._inputs = [source.name for source in self._session.get_inputs()]
+        # Of each input. An axis that varies has a name in place of its length.
+        self.shapes = [source.shape for source in self._session.get_inputs()]
 
-    def __call__(self, batch: Floats | UInt8) -> list[Float32]:
-        return self._session.run(None, {self._input: batch.astype(np.float32, copy=False)})
+    def __call__(self, *inputs: Floats | UInt8) -> list[Float32]:
+        floats = (array.astype(np.float32, copy=False) for array in inputs)
+        return self._session.run(None, dict(zip(self._inputs, floats, strict=True)))
+
+
+def chance(logits: Floats) -> Floats:
+    """SciPy has this too, but takes longer to import than a short take takes to hear."""
+    return 1 / (1 + np.exp(np.minimum(-logits, 80)))
 
 
 _loaded = lru_cache(maxsize=8)(Network)

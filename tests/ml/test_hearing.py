@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from scipy.signal import resample_poly
 
 from ml.benchmarks.matches import f1
+from ml.hearing.notes import Listener
 from ml.hearing.pitch import nearest_key, partials
 from ml.hearing.spectrum import SAMPLE_RATE
 from ml.pipeline.pitch_view import pitch_view
@@ -26,6 +27,20 @@ def test_hears_the_notes_that_were_played(gain):
 @given(st.lists(st.integers(0, len(SAMPLES)), max_size=6))
 def test_how_the_samples_arrive_makes_no_difference(cuts):
     assert heard(*np.split(SAMPLES, sorted(cuts))).sound == heard(SAMPLES).sound
+
+
+@pytest.mark.parametrize("chunk", [640, 1100])
+def test_live_each_note_comes_soon_and_nothing_is_kept(chunk):
+    listener, notes, waits = Listener(live=True), [], []
+    for start in range(0, len(SAMPLES), chunk):
+        struck = [n for n in listener.listen(SAMPLES[start : start + chunk]) if n.confidence > 0.5]
+        notes += [(note.onset, note.pitch) for note in struck]
+        waits += [start / SAMPLE_RATE - note.onset for note in struck]
+    assert f1([(TRUTH["teacher"]["notes"], notes)], within=0.025) > 0.95
+    assert max(waits) < 0.2
+    assert listener.listen(SAMPLES[:0]) == []
+    assert not listener._notes
+    assert sum(map(len, listener._waiting)) < 2048
 
 
 @pytest.mark.parametrize("cents", [-42, 30])

@@ -8,6 +8,7 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ml.hearing.rolls import DELAY
 from ml.hearing.spectrum import BINS, FLOOR_DECIBELS, SAMPLE_RATE, decibel_bins, magnitudes
 from ml.training.fitting import Batch, Recipe
 from ml.training.notes import examples
@@ -59,10 +60,9 @@ def batches() -> Callable[[Generator], Batch]:
     return draw
 
 
-def loss(*outputs_and_targets: Tensor) -> Tensor:
-    onset, sounding, velocity, true_onset, true_sounding, true_velocity = (
-        tensor[:, SETTLING_FRAMES:-3] for tensor in outputs_and_targets
-    )
+def loss(rolls: Tensor, *targets: Tensor) -> Tensor:
+    onset, sounding, velocity = rolls[:, :, SETTLING_FRAMES + DELAY :].unbind(1)
+    true_onset, true_sounding, true_velocity = (roll[:, SETTLING_FRAMES:-DELAY] for roll in targets)
     entropy = functional.binary_cross_entropy_with_logits
     velocity_error = ((velocity - true_velocity).abs() * true_onset).sum() / (true_onset.sum() + 1)
     return (
@@ -79,8 +79,8 @@ def validate(network: nn.Module) -> dict[str, float]:
         for file in (examples.SPECTRA, examples.ROLLS)
     )
     decibels, truth, *_ = _batch(spectra, rolls, gain=np.zeros(len(rolls)), colour=np.zeros(BINS))
-    onset = torch.cat([network(clip[None])[0] for clip in decibels]).sigmoid()
-    onset, truth = onset[:, SETTLING_FRAMES:], truth[:, SETTLING_FRAMES:]
+    onset = torch.cat([network(clip[None])[0][:, 0, DELAY:] for clip in decibels]).sigmoid()
+    onset, truth = onset[:, SETTLING_FRAMES:], truth[:, SETTLING_FRAMES:-DELAY]
 
     def widened(roll: Tensor) -> Tensor:
         return functional.max_pool2d(roll, (5, 1), 1, (2, 0))
@@ -100,6 +100,11 @@ def a_chord() -> Tensor:
     return torch.from_numpy(decibel_bins(spectra, tuning_cents=0)).float()[None]
 
 
+def _memory_after(network: nn.Module, decibels: Tensor) -> Batch:
+    assert isinstance(network, NotesNetwork)
+    return tuple(network(decibels, network.no_memory(len(decibels)))[1:])
+
+
 RECIPE = Recipe(
     network=NotesNetwork,
     make_examples=examples.make_examples,
@@ -108,7 +113,8 @@ RECIPE = Recipe(
     validate=validate,
     example_input=a_chord,
     varying_axes={2: "frames"},
-    outputs=("onset", "sounding", "velocity"),
+    outputs=("rolls",),
     steps=10_000,
     is_quantised=True,
+    memory_after=_memory_after,
 )
