@@ -5,6 +5,7 @@ piece. Scores are log-odds against that last state, in which notes come at rando
 """
 
 import math
+from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import median_filter
 
 from ml.alignment.chords import Chords
-from ml.types import Floats, Indices, UInt8
+from ml.types import Floats, Indices, Note, UInt8
 
 OFF_THE_PIECE = -1
 # Log-probabilities of staying on a chord, going to the next, and passing over one, two...
@@ -66,11 +67,11 @@ class Follower:
         slipped = sum(np.roll(share, step, axis=0) for step in (-2, -1, 1, 2)) / 4
         # A slip is never evidence for the piece, however rare its key is otherwise.
         slip_odds = np.minimum(SLIPPED * slipped / anywhere, 0.4)
-        self._log_odds = np.log(
+        self.log_odds = np.log(
             (RIGHT * share + EARLY_OR_LATE * beside) / anywhere + slip_odds + STRAY
         )
         # For each length of step, the seconds that it takes in the reference.
-        self._spans = np.array(
+        self.spans = np.array(
             [
                 reference.times - reference.times[(np.arange(len(reference)) - step).clip(0)]
                 for step in range(1, JUMP)
@@ -80,59 +81,10 @@ class Follower:
 
     def follow(self, take: Chords, *, shift: int, paces: Floats | None = None) -> Path:
         """`shift` is in semitones. `paces` is the take's seconds for each of the reference's."""
-        count = len(self.reference)
-        # Each row of `stepped` is the scores moved on by one more chord.
-        padded = np.full(count + JUMP - 1, -np.inf, np.float32)
-        scores, stepped = padded[JUMP - 1 :], sliding_window_view(padded, count)[::-1]
-        # The start of the piece is the likeliest place to go to.
-        landing = np.where(np.arange(count) == 0, -1, -np.log(count) - 1).astype(np.float32)
-        trail: list[_Step] = []
-        outside, before, near, unsettled = 0.0, set[int](), slice(0, count), SETTLING
-        for index, (chord, gap) in enumerate(
-            zip(take.notes, np.diff(take.times, prepend=-9).tolist(), strict=True)
-        ):
-            leader = near.start + int(scores[near].argmax())
-            best, last_near = float(scores[leader]), near
-            is_lost = index < SETTLING or best < trail[-SETTLING // 2].best + 1
-            unsettled = SETTLING if is_lost or gap > PAUSE_SECONDS else unsettled - 1
-            near = (
-                slice(0, count)
-                if unsettled > 0
-                else slice(max(0, leader - REACH), min(count, leader + REACH))
-            )
-            fit = sum(
-                note.confidence * self._log_odds[min(127, max(0, note.pitch - shift)), near]
-                for note in chord
-            )
-
-            came = np.empty((ENTER + 1, near.stop - near.start), np.float32)
-            np.add(stepped[:, near], STEPS[:, None], out=came[:JUMP])
-            pitches = {note.pitch for note in chord}
-            if pitches & before:
-                # A key that is struck again earns nothing more from the same chord.
-                came[0] -= np.maximum(fit, 0)
-            elif gap < SPREAD_SECONDS:
-                came[0] += SPREAD_BONUS
-            # Any stroke may be a stray one, and the less sure we are of it, the more likely.
-            doubt = 1 - max(note.confidence for note in chord)
-            came[0] = np.maximum(
-                came[0], scores[near] - fit + math.log(min(0.7, STRAY_STROKE + 3 * doubt))
-            )
-            if paces is not None:
-                came[1:JUMP] -= _mistiming(gap, float(paces[index]) * self._spans[:, near])
-            # Pupils stop before they jump.
-            came[JUMP] = best - JUMP_COST + min(3, 3 * gap) + landing[near]
-            came[ENTER] = outside - LEAVE_COST * (index > 0) + landing[near]
-
-            moves = came.argmax(axis=0).astype(np.uint8)
-            trail.append(
-                _Step(near.start, moves, leader, best, has_left=best - LEAVE_COST > outside)
-            )
-            outside, before = max(outside, best - LEAVE_COST), pitches
-            scores[last_near] = -np.inf
-            scores[near] = came.max(axis=0) + fit
-        place = int(scores.argmax()) if scores.max() > outside else OFF_THE_PIECE
-        return Path(*_traced(place, trail), score=max(outside, float(scores.max())))
+        walk = Walk(self, shift=shift)
+        for index, (chord, time) in enumerate(zip(take.notes, take.times.tolist(), strict=True)):
+            walk.step(chord, time, pace=None if paces is None else float(paces[index]))
+        return walk.path()
 
     def paces(self, take: Chords, path: Path) -> Floats:
         """The pace around each chord of the take, going by a first path."""
@@ -147,13 +99,89 @@ class Follower:
         return np.interp(np.arange(len(take)), known, median_filter(paces, 15, mode="mirror"))
 
 
+class Walk:
+    """One take's way through the piece so far. Its path covers the strokes that it remembers."""
+
+    def __init__(self, follower: Follower, *, shift: int, remembers: int | None = None) -> None:
+        self.follower, self.shift = follower, shift
+        count = len(follower.reference)
+        padded = np.full(count + JUMP - 1, -np.inf, np.float32)
+        # Each row of `_stepped` is the scores moved on by one more chord.
+        self._scores, self._stepped = padded[JUMP - 1 :], sliding_window_view(padded, count)[::-1]
+        # The start of the piece is the likeliest place to go to.
+        self._landing = np.where(np.arange(count) == 0, -1, -np.log(count) - 1).astype(np.float32)
+        self._trail: deque[_Step] = deque(maxlen=remembers)
+        self._whole = self._near = slice(0, count)
+        self._unsettled, self._time, self._before = SETTLING, -9.0, set[int]()
+        self._outside = 0.0
+        # The likeliest chord of the reference now, and its score.
+        self.leader, self._best = 0, -math.inf
+
+    @property
+    def score(self) -> float:
+        return max(self._outside, self._best)
+
+    def step(self, chord: list[Note], time: float, *, pace: float | None = None) -> None:
+        gap, last_near = time - self._time, self._near
+        near = self._near = self._within_reach(gap)
+        fit = sum(
+            note.confidence
+            * self.follower.log_odds[min(127, max(0, note.pitch - self.shift)), near]
+            for note in chord
+        )
+        came = self._ways_in(chord, gap, fit, pace)
+        moves, left = came.argmax(axis=0).astype(np.uint8), self._best - LEAVE_COST
+        self._trail.append(_Step(near.start, moves, self.leader, self._best, left > self._outside))
+        self._outside, self._time = max(self._outside, left), time
+        self._before = {note.pitch for note in chord}
+        self._scores[last_near] = -np.inf
+        self._scores[near] = came.max(axis=0) + fit
+        self.leader = near.start + int(self._scores[near].argmax())
+        self._best = float(self._scores[self.leader])
+
+    def path(self) -> Path:
+        place = self.leader if self._best > self._outside else OFF_THE_PIECE
+        return Path(*_traced(place, self._trail), score=self.score)
+
+    def _within_reach(self, gap: float) -> slice:
+        is_lost = len(self._trail) < SETTLING or self._best < self._trail[-SETTLING // 2].best + 1
+        self._unsettled = SETTLING if is_lost or gap > PAUSE_SECONDS else self._unsettled - 1
+        if self._unsettled > 0:
+            return self._whole
+        return slice(max(0, self.leader - REACH), min(self._whole.stop, self.leader + REACH))
+
+    def _ways_in(
+        self, chord: list[Note], gap: float, fit: Floats | int, pace: float | None
+    ) -> Floats:
+        """(moves, chords within reach): the score of coming to each chord by each move."""
+        near = self._near
+        came = np.empty((ENTER + 1, near.stop - near.start), np.float32)
+        np.add(self._stepped[:, near], STEPS[:, None], out=came[:JUMP])
+        if any(note.pitch in self._before for note in chord):
+            # A key that is struck again earns nothing more from the same chord.
+            came[0] -= np.maximum(fit, 0)
+        elif gap < SPREAD_SECONDS:
+            came[0] += SPREAD_BONUS
+        # Any stroke may be a stray one, and the less sure we are of it, the more likely.
+        doubt = 1 - max(note.confidence for note in chord)
+        came[0] = np.maximum(
+            came[0], self._scores[near] - fit + math.log(min(0.7, STRAY_STROKE + 3 * doubt))
+        )
+        if pace is not None:
+            came[1:JUMP] -= _mistiming(gap, pace * self.follower.spans[:, near])
+        # Pupils stop before they jump.
+        came[JUMP] = self._best - JUMP_COST + min(3, 3 * gap) + self._landing[near]
+        came[ENTER] = self._outside - LEAVE_COST * bool(self._trail) + self._landing[near]
+        return came
+
+
 def _mistiming(gap: float, due: Floats) -> Floats:
     """Capped, and lower for coming late: a hesitation must not derail the path."""
     ratio = np.log((due + 0.06) / (gap + 0.06))
     return np.maximum(np.minimum(2.5 * ratio, 4), np.minimum(-1.5 * ratio, 1.5)) - 0.3
 
 
-def _traced(place: int, trail: list[_Step]) -> tuple[Indices, Indices]:
+def _traced(place: int, trail: deque[_Step]) -> tuple[Indices, Indices]:
     places, starts = np.empty(len(trail), np.intp), []
     for index, step in reversed(list(enumerate(trail))):
         places[index] = place

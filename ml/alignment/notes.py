@@ -1,5 +1,6 @@
 """Aligns a take's notes with a reference's."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,7 +46,7 @@ def align(take: Sound, reference: Sound) -> Alignment | None:
     played, wanted = Chords.of(take.heard), Chords.of(reference.heard)
     whole = Follower(wanted)
     path, shift = _followed(played, whole)
-    passages = _passages(take.notes, played, wanted, path.places, _joined(path), shift)
+    passages = passages_along(path, take.notes, played, wanted, shift)
     best = (
         Alignment(wanted, passages, shift) if _is_same_piece(passages, take, wanted, path) else None
     )
@@ -53,14 +54,11 @@ def align(take: Sound, reference: Sound) -> Alignment | None:
         return best
     # One hand alone passes over so many of the other's chords that it is followed by itself.
     score = path.score if best else 0
-    for part in _hand_parts(reference.heard):
+    for part in hand_parts(reference.heard):
         path, shift = _followed(played, Follower(part, usual_keys=whole.usual_keys))
-        stretches = _joined(path)
-        passages = _passages(take.notes, played, part, path.places, stretches, shift)
+        passages = passages_along(path, take.notes, played, part, shift)
         if path.score > score and _is_same_piece(passages, take, part, path, is_one_hand=True):
-            firsts = [chord[0].onset for chord in wanted.notes]
-            places = np.searchsorted(firsts, [chord[0].onset for chord in part.notes], "right") - 1
-            passages = _passages(take.notes, played, wanted, places[path.places], stretches, shift)
+            passages = passages_along(path, take.notes, played, wanted, shift, part=part)
             best, score = Alignment(wanted, passages, shift), path.score
     return best
 
@@ -71,7 +69,7 @@ def _followed(played: Chords, follower: Follower) -> tuple[Path, int]:
     return follower.follow(played, shift=shift, paces=follower.paces(played, path)), shift
 
 
-def _hand_parts(notes: list[Note]) -> list[Chords]:
+def hand_parts(notes: list[Note]) -> list[Chords]:
     """By the score's staves, or else on each side of middle C."""
     parts = (
         [note for note in notes if (note.hand or SIDES[note.pitch >= MIDDLE_C]) == side]
@@ -95,14 +93,21 @@ def _likeliest_shift(follower: Follower, played: Chords) -> int:
     )
 
 
-def _passages(
-    notes: tuple[Note, ...],
+def passages_along(
+    path: Path,
+    notes: Sequence[Note],
     played: Chords,
     wanted: Chords,
-    visited: Indices,
-    stretches: list[Indices],
     shift: int,
+    *,
+    part: Chords | None = None,
 ) -> list[Passage]:
+    """`part` is the hand's part of `wanted` that the path goes through, if not all of it."""
+    visited, stretches = path.places, _joined(path)
+    if part:
+        firsts = [chord[0].onset for chord in wanted.notes]
+        places = np.searchsorted(firsts, [chord[0].onset for chord in part.notes], "right") - 1
+        visited = places[visited]
     # Each stroke belongs to one stretch at most.
     borders = [-np.inf, *(played.times[1:] + played.times[:-1]) / 2, np.inf]
     passages = []

@@ -9,8 +9,8 @@ from ml.judging.filming import judge_filming
 from ml.judging.hand_shape import shapes_at_a_glance
 from ml.judging.hands import shows_clearly
 from ml.seeing.keys import white_key_at
-from ml.seeing.skeleton import CHAINS, JOINTS, box_in_picture
-from ml.types import SIDES, Assessment, Keyboard, Performance, Sight, Sound
+from ml.seeing.skeleton import CHAINS, box_in_picture
+from ml.types import SIDES, Assessment, Floats, Keyboard, Performance, Sight, Sound
 
 
 def notes_report(sound: Sound) -> dict[str, Any]:
@@ -60,18 +60,22 @@ def _keyboard_report(keyboard: Keyboard) -> dict[str, Any]:
 
 
 def drawing_report(sight: Sight) -> dict[str, Any]:
-    """The least that a page needs to draw the hands. A hand is [is left, x, y, x, y...]."""
-    rows = np.column_stack(
-        [sight.is_left, sight.points[..., :2].reshape(len(sight.frame), 2 * JOINTS).round()]
-    )
-    frames = np.split(rows.astype(int), sight.frame.searchsorted(np.arange(1, len(sight.times))))
+    """The least that a page needs to draw the hands."""
+    frames: list[list[list[int]]] = [[] for _ in sight.times]
+    for frame, is_left, points in zip(sight.frame, sight.is_left, sight.points, strict=True):
+        frames[frame].append(drawn_hand(is_left, points))
     return {
         "width": sight.width,
         "height": sight.height,
         "chains": CHAINS.tolist(),
         "times": sight.times.round(3).tolist(),
-        "frames": [hands.tolist() for hands in frames],
+        "frames": frames,
     }
+
+
+def drawn_hand(is_left: bool, points: Floats) -> list[int]:
+    """As [is left, x, y, x, y...]."""
+    return [int(is_left), *points[:, :2].round().astype(int).ravel().tolist()]
 
 
 def joints_report(sight: Sight, time: float) -> dict[str, Any]:

@@ -46,7 +46,7 @@ def judge_by_sight(
             judge_motion(pairings) if teachers else Measure(reason=NO_TEACHERS_HANDS),
             [],
         )
-        notes = _played(alignment) if alignment else None
+        notes = played_notes(alignment) if alignment else None
         verdicts["hand_shape"] = judge_hand_shape(hands, pairings, notes=notes, baselines=baselines)
     return verdicts
 
@@ -69,5 +69,5 @@ def hands_of(performance: Performance) -> dict[Side, HandSeries]:
     return players_hands(performance.sight) if performance.sight else {}
 
 
-def _played(alignment: Alignment) -> list[Note]:
+def played_notes(alignment: Alignment) -> list[Note]:
     return [replace(slot.played, hand=slot.wanted.hand) for slot in alignment.slots if slot.played]

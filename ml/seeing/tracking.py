@@ -1,10 +1,10 @@
 """Detect, then track: while a hand is held, its last joints give its next crop."""
 
+from collections import deque
 from dataclasses import replace
 from itertools import count
 
 import numpy as np
-from scipy.ndimage import uniform_filter1d
 
 from ml.media.decoding import Frame
 from ml.seeing.crops import MARGIN, Crop
@@ -12,9 +12,10 @@ from ml.seeing.detector import Detection, detect_hands
 from ml.seeing.false_hands import is_on, real_hands
 from ml.seeing.keyboard_tracking import KeyboardTracker
 from ml.seeing.keypoints import find_joints
-from ml.seeing.skeleton import FLESH, JOINTS, box_in_picture, overlaps
+from ml.seeing.sights import SeenFrame, SeenHand, sight_of
+from ml.seeing.skeleton import FLESH, box_in_picture, overlaps
 from ml.seeing.tracks import Track
-from ml.types import Floats, Indices, Sight, Truths, UInt8
+from ml.types import Indices, Sight, UInt8
 
 # Seconds between searches: with a hand missing, and with both in hold.
 SEARCH_SECONDS, CHECK_SECONDS = 0.25, 1.0
@@ -30,51 +31,37 @@ MOST_UNCONFIRMED_SEARCHES = 2
 SURE_OF_SIDE = 3.0
 # How far one detection moves a track's side and shape.
 DETECTIONS_SAY = 0.1, 0.5
-# Afterwards, a hand's side is what most of this many of its frames around it say.
-SIDE_VOTES = 91
 
 
 class HandTracker:
-    def __init__(self) -> None:
+    def __init__(self, *, remembers: float = np.inf) -> None:
+        """One that remembers only some seconds, for live practice, doesn't follow the keyboard."""
         self._tracks: list[Track] = []
-        self._keyboard = KeyboardTracker()
+        self._keyboard = KeyboardTracker() if remembers == np.inf else None
+        self._remembers = remembers
         self._numbers = count()
         self._searched_at = -np.inf
-        self._size = (0, 0)
-        self._times: list[float] = []
-        self._rows: list[tuple[int, int, bool, float, float]] = []
-        self._points: list[Floats] = []
-        self._brightness: list[float] = []
+        self._brightness = 0.0
+        self._frames: deque[SeenFrame] = deque()
 
-    def see(self, frame: Frame) -> None:
-        self._keyboard.see(frame)
+    def see(self, frame: Frame) -> list[SeenHand]:
+        if self._keyboard:
+            self._keyboard.see(frame)
         held = len(self._tracks)
         if held:
-            self._follow(frame.picture, max(frame.time - self._times[-1], 1e-3))
+            self._follow(frame.picture, max(frame.time - self._frames[-1].time, 1e-3))
         wait = CHECK_SECONDS if len(self._tracks) >= 2 else SEARCH_SECONDS
         if len(self._tracks) < held or frame.time - self._searched_at >= wait:
             self._searched_at = frame.time
             self._search(frame.picture)
-            self._brightness.append(float(np.percentile(frame.picture[::16, ::16], 98)) / 255)
+            self._brightness = float(np.percentile(frame.picture[::16, ::16], 98)) / 255
         self._settle_sides()
-        self._record(frame)
+        return self._record(frame)
 
     def finish(self) -> Sight | None:
-        if not self._times:
-            return None
-        frame, track, is_left, confidence, wrong_shape = np.array(self._rows).reshape(-1, 5).T
-        return Sight(
-            *self._size,
-            times=np.array(self._times),
-            frame=frame.astype(np.intp),
-            is_left=_voted(is_left, track),
-            points=np.array(self._points, np.float32).reshape(-1, JOINTS, 3),
-            confidence=confidence,
-            wrong_shape=wrong_shape,
-            track=track.astype(np.intp),
-            keyboard=self._keyboard.finish(),
-            brightness=float(np.median(self._brightness)),
-        )
+        """What it remembers. It can go on seeing afterwards."""
+        keyboard = self._keyboard.finish() if self._keyboard else None
+        return sight_of(self._frames, keyboard) if self._frames else None
 
     def _follow(self, picture: UInt8, seconds: float) -> None:
         crops = [track.next_crop(seconds) for track in self._tracks]
@@ -98,7 +85,7 @@ class HandTracker:
             for track in self._tracks
             if track.unconfirmed_searches <= MOST_UNCONFIRMED_SEARCHES
         ]
-        least = TO_START_LATER if self._times else TO_START
+        least = TO_START_LATER if self._frames else TO_START
         for found in detections:
             has_both = sum(track.confidence > TO_START_ANOTHER for track in kept) >= 2
             if started := _start(found, picture, needs=TO_START_ANOTHER if has_both else least):
@@ -115,22 +102,22 @@ class HandTracker:
             if min(abs(left.leftness), abs(right.leftness)) < SURE_OF_SIDE:
                 left.is_left, right.is_left = True, False
 
-    def _record(self, frame: Frame) -> None:
-        self._size = frame.size
-        scale = np.array(frame.size) / frame.picture.shape[1::-1]
-        for track in self._tracks:
-            self._rows.append(
-                (len(self._times), track.number, track.is_left, track.confidence, track.wrong_shape)
+    def _record(self, frame: Frame) -> list[SeenHand]:
+        scale = (np.array(frame.size) / frame.picture.shape[1::-1])[[0, 1, 0]]
+        hands = [
+            SeenHand(
+                track.number,
+                bool(track.is_left),
+                track.confidence,
+                track.wrong_shape,
+                ((track.points + 0.5) * scale - 0.5).astype(np.float32),
             )
-            self._points.append(((track.points + 0.5) * scale[[0, 1, 0]] - 0.5).astype(np.float32))
-        self._times.append(frame.time)
-
-
-def _voted(is_left: Floats, track: Floats) -> Truths:
-    order, voted = np.argsort(track, kind="stable"), np.zeros(len(track), bool)
-    for rows in np.split(order, np.flatnonzero(np.diff(track[order])) + 1):
-        voted[rows] = uniform_filter1d(is_left[rows] - 0.5, SIDE_VOTES, mode="constant") > 0
-    return voted
+            for track in self._tracks
+        ]
+        self._frames.append(SeenFrame(frame.time, frame.size, self._brightness, hands))
+        while self._frames[0].time < frame.time - self._remembers:
+            self._frames.popleft()
+        return hands
 
 
 def _confirm(track: Track, found: Detection, *, is_third: bool) -> None:
