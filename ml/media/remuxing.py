@@ -33,8 +33,9 @@ def writing(target: Path, container: str, **options: str) -> Iterator[OutputCont
 
 
 class StreamCopy:
-    def __init__(self, stream: Stream, output: OutputContainer) -> None:
-        self._output = output
+    def __init__(self, stream: Stream, output: OutputContainer, *, start: float = 0) -> None:
+        """The source's time `start` becomes the copy's 0."""
+        self._output, self._shift = output, round(start / float(stream.time_base))
         self._copy = output.add_stream_from_template(stream, opaque=True)
         self._copy.metadata.clear()
         self._blanker = None
@@ -55,6 +56,8 @@ class StreamCopy:
     def _mux(self, packet: av.Packet) -> None:
         if self._blanker:
             self._blanker.blank(memoryview(packet))
+        if self._shift and packet.pts is not None and packet.dts is not None:
+            packet.pts, packet.dts = packet.pts - self._shift, packet.dts - self._shift
         # Players bear a clock that is missing, stalls or steps back, and muxers don't.
         if packet.dts is None and packet.pts is None and self._last is not None:
             packet.dts = packet.pts = self._last + (packet.duration or 1)

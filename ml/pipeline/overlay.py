@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 
 from ml.media.decoding import Frame, open_recording
-from ml.media.encoding import SAMPLE_RATE, write_mp4
+from ml.media.encoders import SAMPLE_RATE
+from ml.media.encoding import write_mp4
 from ml.pipeline.perceiving import JUDGING_FPS
 from ml.seeing.skeleton import CHAINS
 from ml.types import Finding, Floats, Sight, Truths, UInt8

@@ -1,6 +1,7 @@
 """One pass over a file, to a Performance."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 
 from ml.hearing.notes import Listener
@@ -8,8 +9,6 @@ from ml.hearing.spectrum import SAMPLE_RATE
 from ml.media.decoding import Frame, open_recording
 from ml.media.kinds import is_score
 from ml.scores.files import read_score
-from ml.seeing.numbering import numbered
-from ml.seeing.tracking import HandTracker
 from ml.types import Performance
 from ml.weights.runner import network
 
@@ -21,21 +20,39 @@ def perceive(
     *,
     fps: float | None = JUDGING_FPS,
     progress: Callable[[float], None] = lambda share: None,
+    playable_copy: Path | None = None,
 ) -> Performance:
-    """With `fps` None the picture isn't looked at. `progress` is told the share that is done."""
+    """With `fps` None the picture isn't looked at. `progress` is told the share that is done.
+
+    A recording's `playable_copy` is written from the frames that are looked at.
+    """
     if is_score(path):
         return read_score(path)
-    listener, tracker, heard = Listener(), HandTracker(), 0.0
-    with open_recording(path) as recording:
+    listener, tracker, copy, heard = Listener(), None, None, 0.0
+    with open_recording(path) as recording, ExitStack() as stack:
+        # These take longer to load than a short take takes to hear.
+        if fps and recording.video:
+            from ml.seeing.numbering import numbered
+            from ml.seeing.tracking import HandTracker
+
+            tracker = HandTracker()
+        if playable_copy:
+            from ml.media import playable
+
+            assert fps
+            copy = stack.enter_context(playable.playable_copy(path, playable_copy))
         for part in recording.read(fps=fps, sample_rate=SAMPLE_RATE):
             if isinstance(part, Frame):
+                assert tracker
                 tracker.see(part)
+                if copy:
+                    copy.show(part)
             else:
                 listener.listen(part)
                 heard += len(part) / SAMPLE_RATE
             if recording.declared_duration:
                 progress(min(1, recording.duration / recording.declared_duration))
-    sound, sight = listener.finish(), tracker.finish()
+    sound, sight = listener.finish(), tracker.finish() if tracker else None
     if sight:
         sight = numbered(sight, sound.heard if sound else ())
     used = ["notes"] * bool(sound) + ["detector", "keypoints"] * bool(sight)

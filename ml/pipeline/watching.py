@@ -22,6 +22,10 @@ NO_TEACHERS_HANDS = gettext(
     "The reference doesn't show the teacher's hands clearly, so there is nothing to compare with."
 )
 NO_NOTES = gettext("Fingering is told from the notes that are heard, and none could be followed.")
+OTHER_PITCH = gettext(
+    "This sounds in another key than the reference, so its notes don't tell which keys went down. "
+    "Record on a piano that is tuned like the reference's, and not transposed."
+)
 
 
 def judge_by_sight(
@@ -36,8 +40,8 @@ def judge_by_sight(
     if is_film and take.sight and len(take.sight.frame):
         verdicts["fingering"] = (
             judge_fingering(alignment.slots, take, reference)
-            if alignment
-            else (Measure(reason=NO_NOTES), [])
+            if alignment and alignment.shift % 12 == 0
+            else (Measure(reason=OTHER_PITCH if alignment else NO_NOTES), [])
         )
     if hands := hands_of(take):
         teachers = hands_of(reference)

@@ -1,31 +1,40 @@
-"""`toccata notes`, `hands`, `assess` and `dexterity`. They need no database and no server."""
+"""`toccata notes`, `hands`, `assess` and `dexterity`. They need no database and no server.
+
+Each loads only what it needs: seeing and judging take longer to load than a short take to hear.
+"""
 
 import json
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ml.pipeline import reports
-from ml.pipeline.briefs import FINGERING_WEIGHT, WEIGHTS, Brief
 from ml.pipeline.perceiving import JUDGING_FPS, perceive
 from ml.types import Performance, UnusableFileError
 from toccata import plain_reports
 
+if TYPE_CHECKING:
+    from ml.pipeline.briefs import Brief
+
 Report = dict[str, Any]
+NOTE_FIELDS = ("onset", "offset", "pitch", "velocity", "confidence")
 
 
 def notes(options: Namespace) -> int:
     def report(file: Path) -> Report:
         if not (sound := _perceive(file, fps=None).sound):
             raise UnusableFileError("This file has no sound track.")
-        return reports.notes_report(sound)
+        heard = [{name: getattr(note, name) for name in NOTE_FIELDS} for note in sound.heard]
+        return {"tuning_cents": sound.tuning_cents, "notes": heard}
 
     return _for_each_file(options, report, plain_reports.notes)
 
 
 def hands(options: Namespace) -> int:
+    from ml.pipeline import reports
+
     def report(file: Path) -> Report:
         if not (sight := _perceive(file, fps=options.fps).sight):
             raise UnusableFileError("This file has no picture.")
@@ -35,7 +44,7 @@ def hands(options: Namespace) -> int:
 
 
 def assess(options: Namespace) -> int:
-    from ml.pipeline import assessing, overlay, references
+    from ml.pipeline import assessing, overlay, references, reports
 
     reference = brief = None
     if not (refusal := _overlay_trouble(options)):
@@ -55,9 +64,14 @@ def assess(options: Namespace) -> int:
         if options.overlay:
             if not take.sight:
                 raise UnusableFileError("This take has no picture to draw an overlay on.")
-            overlay.write_overlay(
-                file, options.overlay, sight=take.sight, findings=assessment.findings
-            )
+            try:
+                overlay.write_overlay(
+                    file, options.overlay, sight=take.sight, findings=assessment.findings
+                )
+            except OSError as error:
+                raise UnusableFileError(
+                    f"The overlay can't be written: {str(error.strerror).lower()}."
+                ) from error
         return reports.assessment_report(assessment)
 
     return _for_each_file(options, report, plain_reports.assessment)
@@ -72,7 +86,8 @@ def dexterity(options: Namespace) -> int:
     return _for_each_file(options, report, plain_reports.dexterity)
 
 
-def _brief(options: Namespace) -> Brief:
+def _brief(options: Namespace) -> "Brief":
+    from ml.pipeline.briefs import FINGERING_WEIGHT, WEIGHTS, Brief
     from ml.pipeline.watching import baselines_in
 
     weights = WEIGHTS | {"fingering": FINGERING_WEIGHT * options.count_fingering}
@@ -118,10 +133,15 @@ def _for_each_file(
             result = report(file)
         except UnusableFileError as error:
             result, status = {"error": str(error)}, 1
-        if options.json:
-            print(json.dumps(result), flush=True)
-        elif "error" in result:
-            print(f"{file}: {result['error']}", file=sys.stderr)
-        else:
-            print(file, *in_words(result), sep="\n  ", flush=True)
+        try:
+            if options.json:
+                print(json.dumps(result), flush=True)
+            elif "error" in result:
+                print(f"{file}: {result['error']}", file=sys.stderr)
+            else:
+                print(file, *in_words(result), sep="\n  ", flush=True)
+        except BrokenPipeError:
+            # The reader, such as `head`, has had enough. Python would flush once more on leaving.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 1
     return status
