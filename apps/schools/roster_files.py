@@ -13,13 +13,13 @@ from charset_normalizer import from_bytes
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
-MOST_BYTES, MOST_UNPACKED_BYTES, MOST_ROWS, MOST_COLUMNS, TITLE_ROWS = (
-    5_000_000,
-    30_000_000,
-    5_000,
-    100,
-    30,
-)
+from ml.scores.archives import unpacked
+from ml.scores.limits import check_markup
+from ml.types import UnusableFileError
+
+MOST_BYTES, MOST_ROWS, MOST_COLUMNS, MOST_SHEETS, TITLE_ROWS = 5_000_000, 5_000, 200, 50, 30
+# A sheet that is formatted to its foot has this many, nearly all of them empty.
+LAST_ROW = 1_048_576
 # Each column's headings, without case, spaces or punctuation.
 HEADINGS = {
     "name": ("name", "fullname", "pupil", "pupilname", "student", "studentname"),
@@ -55,9 +55,7 @@ class Line:
 
 def read_roster(content: bytes) -> list[Line]:
     if len(content) > MOST_BYTES:
-        raise ValidationError(
-            _("This roster is larger than the limit of %d MB.") % (MOST_BYTES // 10**6)
-        )
+        raise _too_large()
     try:
         lines = (
             _unpacked(content)
@@ -66,6 +64,8 @@ def read_roster(content: bytes) -> list[Line]:
         )
     except ValidationError:
         raise
+    except UnusableFileError as error:
+        raise ValidationError(str(error)) from error
     # Damaged archives and workbooks fail in more ways than their libraries list.
     except Exception as error:
         raise ValidationError(
@@ -77,31 +77,33 @@ def read_roster(content: bytes) -> list[Line]:
 
 
 def _unpacked(content: bytes) -> list[Line]:
-    archive = zipfile.ZipFile(io.BytesIO(content))
-    if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED_BYTES:
-        raise ValidationError(
-            _("This roster unpacks to more than %d MB.") % (MOST_UNPACKED_BYTES // 10**6)
-        )
-    parts = {name.rpartition("/")[2].lower(): name for name in archive.namelist()}
-    if "users.csv" in parts:
-        return list(
-            _one_roster(
-                {name: archive.read(path) for name, path in parts.items() if name.endswith(".csv")}
-            )
-        )
-    import openpyxl
-
-    sheets = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets
-    found = [
-        table
-        for sheet in sheets
-        if (table := _table(sheet.iter_rows(max_col=MOST_COLUMNS, values_only=True), _names_people))
-    ]
+    parts = unpacked(content)
+    files = {name.rpartition("/")[2].lower(): part for name, part in parts.items()}
+    if "users.csv" in files:
+        return list(_one_roster(files))
+    found = [table for rows in _sheets(parts) if (table := _table(rows, _names_people))]
     if len(found) > 1:
         raise ValidationError(
             _("Several sheets list people. Put them on one sheet, or save one as CSV.")
         )
     return [_line(*row) for row in (found[0] if found else _people([]))]
+
+
+def _sheets(parts: dict[str, bytes]) -> Iterator[Iterable[Sequence[object]]]:
+    import openpyxl
+
+    check_markup(b"".join(part for name, part in parts.items() if "/media/" not in name))
+    # Packed anew, so that the sizes which the workbook's reader believes are true.
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for name, part in parts.items():
+            archive.writestr(name, b"" if "/media/" in name else part)
+    sheets = openpyxl.load_workbook(packed, read_only=True, data_only=True).worksheets
+    if len(sheets) > MOST_SHEETS:
+        raise ValidationError(_("This roster has more than the limit of %d sheets.") % MOST_SHEETS)
+    for sheet in sheets:
+        # Some programs state too small a size, and the rows beyond it would be lost.
+        sheet.reset_dimensions()
+        yield sheet.iter_rows(max_col=MOST_COLUMNS, values_only=True)
 
 
 def _csv_readings(content: bytes) -> Iterator[Iterable[Sequence[object]]]:
@@ -129,8 +131,7 @@ def _names_people(headings: set[str]) -> bool:
 
 def _table(rows: Iterable[Sequence[object]], is_header: Callable[[set[str]], bool]) -> Table | None:
     """Each row under the header, with its number, by heading. None if there is no header."""
-    numbered = ((number, [_text(cell) for cell in row]) for number, row in enumerate(rows, 1))
-    filled = ((number, cells) for number, cells in numbered if any(cells))
+    filled = _filled(rows)
     for _number, cells in islice(filled, TITLE_ROWS):
         if is_header(set(headings := _headings(cells))):
             break
@@ -157,12 +158,38 @@ def _table(rows: Iterable[Sequence[object]], is_header: Callable[[set[str]], boo
     return table
 
 
+def _filled(rows: Iterable[Sequence[object]]) -> Iterator[tuple[int, list[str]]]:
+    letters, empty = 0, None
+    for number, row in enumerate(rows, 1):
+        if number > LAST_ROW:
+            raise ValidationError(_("This roster has more than the limit of %d rows.") % MOST_ROWS)
+        if row == empty or all(cell in (None, "") for cell in row):
+            empty = row
+            continue
+        if any(row[MOST_COLUMNS:]):
+            raise ValidationError(
+                _("This roster has more than the limit of %d columns.") % MOST_COLUMNS
+            )
+        written = ["" if cell is None else str(cell) for cell in row[:MOST_COLUMNS]]
+        # A workbook can show one long text in any number of cells.
+        if (letters := letters + sum(map(len, written))) > MOST_BYTES:
+            raise _too_large()
+        if any(cells := [cell and _text(cell) for cell in written]):
+            yield number, cells
+
+
+def _too_large() -> ValidationError:
+    return ValidationError(
+        _("This roster is larger than the limit of %d MB.") % (MOST_BYTES // 10**6)
+    )
+
+
 def _headings(cells: list[str]) -> list[str]:
-    return [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
+    return [cell and re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
 
 
-def _text(cell: object) -> str:
-    visible = re.sub("[\x00\ufeff\u200b]", "", "" if cell is None else str(cell))
+def _text(cell: str) -> str:
+    visible = re.sub("[\x00\ufeff\u200b]", "", cell)
     return " ".join(unicodedata.normalize("NFC", visible).replace("\u2019", "'").split())
 
 
@@ -201,13 +228,13 @@ def _one_roster(files: dict[str, bytes]) -> Iterator[Line]:
         for agent in person.get("agentsourcedids", "").replace(",", " ").split():
             for child, adult in ((agent, person), (person["sourcedid"], people.get(agent, {}))):
                 guardians.setdefault(child, set()).add(adult.get("email", "").lower())
+    addresses = {child: " ".join(sorted(emails)) for child, emails in guardians.items()}
     for number, row in enrolments:
         line = _line(number, people.get(row["usersourcedid"], {}) | {"role": row["role"]})
-        emails = guardians.get(line.id, ()) if line.role == "pupil" else ()
         yield replace(
             line,
             school_class=titles.get(row["classsourcedid"], ""),
-            guardians=" ".join(sorted(emails)),
+            guardians=addresses.get(line.id, "") if line.role == "pupil" else "",
         )
 
 

@@ -1,7 +1,7 @@
 """One pass over a recording: upright pictures and mono sound, on the clock of playback."""
 
-import io
 import os
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -59,19 +59,31 @@ class Frame:
 @contextmanager
 def open_recording(path: Path) -> Iterator["Recording"]:
     # A nameless file: its content decides the format, and its name is never read as an address.
-    with path.open("rb") as named, io.FileIO(named.fileno(), closefd=False) as file:
+    with path.open("rb") as file:
+        only_this = {
+            "fd": str(file.fileno()),
+            "protocol_whitelist": "fd",
+            "format_whitelist": FORMATS,
+        }
         try:
             container = av.open(
-                file,
+                "fd:",
                 "r",
                 # Opening a file already decodes a little of it.
                 options={"max_pixels": str(MOST_PIXELS)},
-                container_options={"format_whitelist": FORMATS, "protocol_whitelist": "none"},
+                container_options=only_this,
             )
-        except (av.FFmpegError, OSError) as error:
+        except av.FFmpegError as error:
             raise UnusableFileError(NOT_MEDIA) from error
         with container:
             yield Recording(container)
+
+
+def counted_duration(path: Path) -> float:
+    """Without decoding, so that what is past a limit is refused before any work is spent on it."""
+    with open_recording(path) as recording:
+        deque(recording.packets(), maxlen=0)
+        return recording.duration
 
 
 class Recording:
@@ -164,8 +176,14 @@ class Recording:
         # Some containers count their length from zero, and some from their first packet.
         lost = self.declared_duration - max(self.start, 0) - self.duration
         is_cut = is_cut and self.container.format.name != "wav"
-        if self._states_its_length() and (lost > 1 or is_cut):
+        if self.states_its_length() and (lost > 1 or is_cut):
             raise UnusableFileError(CUT_SHORT)
+
+    def states_its_length(self) -> bool:
+        """One that was written as it was recorded doesn't, and is as long as what is there."""
+        name = self.container.format.name
+        is_fragmented = "mp4" in name and not any(stream.frames for stream in self.streams)
+        return bool(self.declared_duration) and not is_fragmented and name not in STREAMED_FORMATS
 
     def _prepare(self, video: av.VideoStream) -> None:
         self._shape = video.cctx.width, video.cctx.height
@@ -179,12 +197,6 @@ class Recording:
         threads = min(MOST_THREADS, 2 * (os.cpu_count() or 1))
         video.cctx.thread_count = threads if pixels in THREADED_PIXELS else 1
         video.cctx.thread_type = "FRAME"
-
-    def _states_its_length(self) -> bool:
-        """One that was written as it was recorded doesn't, and is as long as what is there."""
-        name = self.container.format.name
-        is_fragmented = "mp4" in name and not any(stream.frames for stream in self.streams)
-        return bool(self.declared_duration) and not is_fragmented and name not in STREAMED_FORMATS
 
     def _time(
         self, ticks: int | None, of: av.Packet | av.VideoFrame | av.AudioFrame

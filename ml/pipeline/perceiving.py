@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ml.hearing.notes import Listener
 from ml.hearing.spectrum import SAMPLE_RATE
-from ml.media.decoding import Frame, open_recording
+from ml.media.decoding import Frame, counted_duration, open_recording
 from ml.media.kinds import is_score
 from ml.scores.files import read_score
 from ml.types import Performance
@@ -30,6 +30,8 @@ def perceive(
         return read_score(path)
     listener, tracker, copy, heard = Listener(), None, None, 0.0
     with open_recording(path) as recording, ExitStack() as stack:
+        is_known = recording.is_photo or recording.states_its_length()
+        duration = recording.declared_duration if is_known else counted_duration(path)
         # These take longer to load than a short take takes to hear.
         if fps and recording.video:
             from ml.seeing.numbering import numbered
@@ -50,8 +52,8 @@ def perceive(
             else:
                 listener.listen(part)
                 heard += len(part) / SAMPLE_RATE
-            if recording.declared_duration:
-                progress(min(1, recording.duration / recording.declared_duration))
+            if duration:
+                progress(min(1, recording.duration / duration))
     sound, sight = listener.finish(), tracker.finish() if tracker else None
     if sight:
         sight = numbered(sight, sound.heard if sound else ())

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Literal
 
-from ml.scores.limits import MOST_BYTES
+from ml.scores.limits import MOST_BYTES, check_length, check_limit
 from ml.text import gettext
-from ml.types import Performance, UnusableFileError
+from ml.types import Performance
 
 
 def score_kind(path: Path) -> Literal["midi", "musicxml"]:
@@ -14,13 +14,13 @@ def score_kind(path: Path) -> Literal["midi", "musicxml"]:
 
 
 def read_score(path: Path) -> Performance:
-    if path.stat().st_size > MOST_BYTES:
-        raise UnusableFileError(
-            gettext("This score is larger than the limit of {:,} bytes.").format(MOST_BYTES)
-        )
+    kind = score_kind(path)
+    refusal = gettext("This score is larger than the limit of {:,} bytes.")
+    check_limit(path.stat().st_size, MOST_BYTES[kind], refusal)
     # Each reader's library is slow to load, so only the one that is needed is.
-    if score_kind(path) == "midi":
+    if kind == "midi":
         from ml.scores.midi import read_midi as read
     else:
         from ml.scores.musicxml import read_musicxml as read
-    return read(path)
+    check_length((score := read(path)).duration)
+    return score

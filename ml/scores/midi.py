@@ -1,6 +1,7 @@
 """Reads a MIDI file, played or written."""
 
 import io
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from ml.types import Landmark, Note, Performance, Side, Sound, UnusableFileError
 DRUM_CHANNEL = 9
 # In a written file, nearly all notes start on one of this many steps of a quarter note.
 GRID = 24
+# A number has four bytes at most, but mido reads on, ever more slowly. No text is this long.
+ENDLESS_NUMBER = re.compile(rb"(?<![\x80-\xff])[\x80-\xff]{5000}")
 # Place in quarter notes, track and message.
 Event = tuple[float, int, mido.Message]
 
@@ -21,7 +24,14 @@ Event = tuple[float, int, mido.Message]
 def read_midi(path: Path) -> Performance:
     try:
         events = sorted(_events(path.read_bytes()), key=lambda event: event[0])
-    except (OSError, EOFError, ValueError, LookupError, mido.KeySignatureError) as error:
+    except (
+        OSError,
+        EOFError,
+        ValueError,
+        LookupError,
+        OverflowError,
+        mido.KeySignatureError,
+    ) as error:
         raise UnusableFileError(
             gettext("This MIDI file is cut short or breaks MIDI's rules.")
         ) from error
@@ -52,6 +62,8 @@ def read_midi(path: Path) -> Performance:
 
 
 def _events(content: bytes) -> Iterator[Event]:
+    if ENDLESS_NUMBER.search(content):
+        raise ValueError("a number without end")
     file = mido.MidiFile(file=io.BytesIO(_without_foreign_chunks(content)), clip=True)
     if file.ticks_per_beat <= 0:
         raise UnusableFileError(

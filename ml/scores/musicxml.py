@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass
@@ -12,8 +12,8 @@ import partitura
 from lxml import etree
 from partitura import score
 
-from ml.scores.limits import check_note_count
-from ml.scores.musicxml_document import open_musicxml
+from ml.scores.limits import MOST_MARKUP, check_limit, check_note_count
+from ml.scores.musicxml_document import check_size, open_musicxml
 from ml.scores.timing import Tempi
 from ml.text import gettext
 from ml.types import Landmark, Note, Performance, Side, Sound, UnusableFileError
@@ -23,6 +23,8 @@ MOST_TIMES = 8
 VELOCITIES = {"ppp": 25, "pp": 35, "p": 48, "mp": 58, "mf": 68, "f": 82, "ff": 96, "fff": 108}
 # Grace notes have no place of their own in time, so like doubtful notes they are never demanded.
 OPTIONAL = 0.5
+BREAKS_RULES = gettext("This score breaks MusicXML's rules; please export it again.")
+TOO_MUCH_REPEATED = gettext("With its repeats, this score is past the limit of {:,} XML tags.")
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,14 @@ class Marks:
 def read_musicxml(path: Path) -> Performance:
     root = open_musicxml(path)
     marks = dict(_marks(root))
-    parts = _unfolded_parts(root)
+    try:
+        return _performance(_unfolded_parts(root), marks)
+    # partitura works lazily, so nonsense such as an endless tie shows only as a score is read.
+    except (ArithmeticError, LookupError, RecursionError, TypeError, ValueError) as error:
+        raise UnusableFileError(BREAKS_RULES) from error
+
+
+def _performance(parts: list[score.Part], marks: dict[str, Marks]) -> Performance:
     paces = [
         (_quarters(part, tempo.start.t), tempo.microseconds_per_quarter / 1e6)
         for part in parts
@@ -58,6 +67,8 @@ def read_musicxml(path: Path) -> Performance:
         if 0 <= note.pitch < 128
     ]
     check_note_count(len(notes))
+    if not all(0 <= note.onset <= note.offset for note in notes):
+        raise UnusableFileError(BREAKS_RULES)
     notes.sort(key=lambda note: (note.onset, note.pitch))
     duration = max(note.offset for note in notes)
     return Performance(
@@ -94,29 +105,41 @@ def _unfolded_parts(root: etree._Element) -> list[score.Part]:
     for direction in root.xpath(".//direction-type[not(dynamics or segno or coda)]"):
         direction.getparent().remove(direction)
     _write_out_further_repeats(root)
+    check_size(root)
     with warnings.catch_warnings(action="ignore"):
         try:
             parts = partitura.load_musicxml(io.BytesIO(etree.tostring(root))).parts
         except Exception as error:
-            raise UnusableFileError(
-                gettext("This score breaks MusicXML's rules; please export it again.")
-            ) from error
+            raise UnusableFileError(BREAKS_RULES) from error
         try:
-            unfolded = [
-                score.unfold_part_maximal(part, update_ids=False, ignore_leaps=False)
+            paths = {
+                part: score.get_paths(part, all_repeats=True, ignore_leap_info=False)[0]
                 for part in parts
                 if part.notes
-            ]
+            }
+            check_note_count(sum(_notes_along(path, part) for part, path in paths.items()))
+            return [score.new_part_from_path(path, part, False) for part, path in paths.items()]
+        except UnusableFileError:
+            raise
         except Exception as error:
             raise UnusableFileError(
                 gettext("This score's repeats and endings don't fit together.")
             ) from error
-    check_note_count(sum(len(part.notes) for part in unfolded))
-    return unfolded
+
+
+def _notes_along(path: score.Path, part: score.Part) -> int:
+    starts = sorted(
+        note.start.t for note in part.iter_all(score.GenericNote, include_subclasses=True)
+    )
+    return sum(
+        bisect_left(starts, segment.end.t) - bisect_left(starts, segment.start.t)
+        for segment in map(path.segments.get, path.path)
+    ) or len(starts)
 
 
 def _write_out_further_repeats(root: etree._Element) -> None:
     """partitura plays every repeat twice, so copies of it go in front for the other times."""
+    markup = root.xpath("count(//*)")
     for sign in root.xpath(
         "part/measure[not(barline/ending)]/barline/repeat[@direction='backward' and @times > 2]"
     ):
@@ -129,7 +152,10 @@ def _write_out_further_repeats(root: etree._Element) -> None:
             ):
                 break
             bars[:0] = before
-        for bar in bars * (min(round(sign.xpath("number(@times)")), MOST_TIMES) - 2):
+        for bar in bars * (round(min(sign.xpath("number(@times)"), MOST_TIMES)) - 2):
+            # Each element is an opening and a closing tag.
+            markup += bar.xpath("count(.//*)")
+            check_limit(2 * markup, MOST_MARKUP, TOO_MUCH_REPEATED)
             bars[0].addprevious(copy := deepcopy(bar))
             etree.strip_elements(copy, "barline")
         if not bars[0].xpath("barline/repeat[@direction='forward']"):

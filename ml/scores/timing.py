@@ -6,6 +6,8 @@ import numpy as np
 
 from ml.types import Landmark
 
+MOST_BEATS = 64
+
 
 class Tempi:
     def __init__(self, changes: Iterable[tuple[float, float]], *, first: float) -> None:
@@ -32,5 +34,5 @@ class Tempi:
         # 6/8, 9/8 and 12/8 are counted in dotted beats.
         beat = 4 / unit * (3 if count > 3 and count % 3 == 0 and unit >= 8 else 1)
         first = min(start, end - 4 * count / unit) if is_upbeat else start
-        beats = (*np.arange(first, end - 1e-6, beat)[:64], end)
+        beats = (*np.arange(first, min(end - 1e-6, first + MOST_BEATS * beat), beat), end)
         return Landmark(self.seconds(start), name, beats=tuple(map(self.seconds, beats)))
