@@ -120,6 +120,19 @@ def test_reports_for_people(opening, capsys):
     )
 
 
+def test_a_reader_that_has_had_enough_gets_no_traceback(opening):
+    command = [sys.executable, "-m", "toccata", "notes", opening]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+def test_notes_loads_nothing_for_seeing_or_judging(opening):
+    script = f"import sys; from toccata.command import main; main(['notes', {str(opening)!r}]);"
+    script += "sys.exit(len({'cv2', 'scipy', 'ml.seeing', 'ml.alignment'} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
+
+
 def test_the_file_commands_load_no_server_and_no_torch(opening):
     arguments = ["assess", str(opening), "--reference", str(opening)]
     script = f"import sys; from toccata.command import main; main({arguments!r});"

@@ -16,6 +16,7 @@ PARTS = (
     "mistakes",
     "pitch",
     "strokes",
+    "speed",
     "scaling",
 )
 

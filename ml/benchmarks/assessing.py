@@ -1,10 +1,10 @@
-"""The whole of `toccata assess` on real video, and its CPU beside both peers'."""
+"""The whole of `toccata assess` on real video."""
 
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ml.benchmarks.running import EVAL, Row, ffmpeg, ours, peer
+from ml.benchmarks.running import EVAL, Row, ffmpeg, ours
 
 SCARLATTI = EVAL / "video" / "scarlatti.mp4"
 
@@ -23,22 +23,10 @@ def measure() -> Iterator[Row]:
             "veryfast",
             slow,
         )
-        videos, sounds = (
-            [slow, SCARLATTI],
-            [Path(folder) / f"{name}.wav" for name in ("slow", "original")],
-        )
-        for video, sound in zip(videos, sounds, strict=True):
-            ffmpeg("-i", video, sound)
-        run = ours("assess", slow, "--reference", SCARLATTI)
-        theirs = (
-            peer("mediapipe_hands", videos).cpu_seconds
-            + peer("basic_pitch_notes", sounds).cpu_seconds
-        )
-    (report,) = run.reports
+        (report,) = ours("assess", slow, "--reference", SCARLATTI).reports
     yield Row("Scarlatti at 0.8x against itself, overall", str(report["overall"]), target="90")
     for name in ("notes", "motion"):
         yield Row(f"  {name}", str(report["measures"][name]["score"]), target="judged")
-    yield Row("CPU seconds for that assessment", run.cpu_seconds, theirs, "half")
     (other,) = ours(
         "assess", SCARLATTI, "--reference", EVAL / "video" / "keyboard-strip.mp4"
     ).reports

@@ -97,6 +97,9 @@ class Recording:
         self.is_photo = container.format.name.endswith("_pipe")
         if not self.streams:
             raise UnusableFileError(NOT_MEDIA)
+        # Such a photo is a grid of tiles, and one tile would pass for the whole.
+        if container.metadata.get("major_brand") in ("heic", "heix", "mif1"):
+            raise UnusableFileError(gettext("This is a HEIC photo, so please save it as JPEG."))
         if not all(stream.cctx for stream in self.streams):
             raise UnusableFileError(UNKNOWN_KIND)
         starts = [

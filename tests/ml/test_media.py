@@ -5,6 +5,7 @@ import av
 import numpy as np
 import pytest
 import soundfile
+from PIL import ExifTags, Image, ImageOps
 from scipy.signal import correlate
 
 from ml.hearing.spectrum import SAMPLE_RATE
@@ -145,6 +146,21 @@ def test_every_colour_matrix_and_range_at_every_size(tmp_path):
         (frame,) = frames_of(tmp_path / f"{number}.mp4")
         middles = frame.picture[50, np.arange(1, 10, 2) * frame.picture.shape[1] // 10]
         np.testing.assert_allclose(middles, BARS, atol=4, err_msg=str(kind))
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_photo_is_turned_as_its_exif_says(clean, tmp_path, orientation):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    Image.fromarray(frames_of(clean, 1)[0].picture).save(photo := tmp_path / "a.jpg", exif=exif)
+    upright = np.asarray(ImageOps.exif_transpose(Image.open(photo)), int)
+    assert np.abs(frames_of(photo)[0].picture - upright).mean() < 3
+
+
+def test_a_heic_photo_is_refused_by_name(clean, tmp_path):
+    (tmp_path / "photo").write_bytes(clean.read_bytes().replace(b"ftypisom", b"ftypheic"))
+    with pytest.raises(UnusableFileError, match="HEIC"):
+        frames_of(tmp_path / "photo")
 
 
 def test_a_recorder_that_changes_its_size_keeps_its_proportions(clean, tmp_path):
