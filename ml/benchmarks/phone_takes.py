@@ -49,5 +49,5 @@ TAKES = (
     PhoneTake(1080, 60, "H.264", 24),
     PhoneTake(1080, 30, "HEVC", 8),
     PhoneTake(1080, 60, "HEVC", 12),
-    PhoneTake(2160, 60, "HEVC", 50, seconds=10, loop_seconds=1),
+    PhoneTake(2160, 60, "HEVC", 50, seconds=5, loop_seconds=1),
 )

@@ -3,7 +3,6 @@
 import subprocess
 import sys
 import time
-from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -24,6 +23,8 @@ from ml.types import Performance
 
 # What takes under a second is timed this often, and the least counts.
 TRIES = 5
+# Decoding alone is timed on the start of a take, as its picture repeats.
+DECODED_SECONDS = 10
 
 
 def measure() -> Iterator[Row]:
@@ -79,12 +80,15 @@ def _phone_takes(reference: Performance, folder: Path) -> Iterator[Row]:
 
     def decode(file: Path) -> None:
         with open_recording(file) as recording:
-            deque(recording.read(fps=JUDGING_FPS, sample_rate=SAMPLE_RATE), maxlen=0)
+            for _ in recording.read(fps=JUDGING_FPS, sample_rate=SAMPLE_RATE):
+                if recording.duration > DECODED_SECONDS:
+                    break
 
     for take in TAKES:
         (seconds, cpu), (_, decoding) = (
             _timed(partial(work, take.file())) for work in (analyse, decode)
         )
+        decoding *= max(1, take.seconds / DECODED_SECONDS)
         yield Row(f"Seconds to assess {take}", seconds, target="under 10" * (take.height == 1080))
         yield Row("  its CPU seconds", cpu)
         yield Row("  decoding's share of them", f"{decoding / cpu:.0%}")
