@@ -1,14 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench bench-school clips train fine-tune
+.PHONY: demo test lint bench bench-school bench-live drills clips train fine-tune
 
 demo: .venv/installed
 	$(BIN)/toccata demo $(if $(PORT),--port $(PORT))
 
 test: .venv/installed-test
 	@tests/install-programs
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed-test
 	$(BIN)/ruff check .
@@ -22,6 +22,14 @@ bench: .venv/installed-training
 
 bench-school: .venv/installed-test
 	$(BIN)/python -m tests.benchmarks.school
+
+bench-live: .venv/installed-test
+	$(BIN)/python -m tests.benchmarks.live $(OPTIONS)
+
+# The full disk is a small file system, which takes root to mount.
+drills: .venv/installed-test
+	@tests/install-programs
+	$(BIN)/python -m tests.drills $(DRILLS)
 
 clips: .venv/installed-training
 	$(BIN)/python -m ml.training.demo_clips apps/demo/clips

@@ -22,6 +22,11 @@ CLIPS = REPOSITORY / "apps" / "demo" / "clips"
 SCORE = CLIPS / "ode-to-joy.musicxml"
 TRUTH = json.loads((CLIPS / "truth.json").read_text())
 DATA = Path(os.environ.get("TOCCATA_DATA", REPOSITORY.parent / "shared"))
+_FOLDERS = [
+    REPOSITORY / ".cache/programs/bin",
+    *sorted(Path("/usr/lib/postgresql").glob("*/bin"))[-1:],
+]
+PROGRAMS = os.pathsep.join([os.environ["PATH"], *map(str, _FOLDERS)])
 
 perceived = cache(perceive)
 
@@ -33,8 +38,7 @@ def real(name):
 
 
 def program(name):
-    debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
-    if found := shutil.which(name) or (debian and str(debian[-1])):
+    if found := shutil.which(name, path=PROGRAMS):
         return found
     (pytest.fail if os.environ.get("TOCCATA_NEED_PROGRAMS") else pytest.skip)(
         f"{name} is not installed"

@@ -1,17 +1,18 @@
-"""Real servers, for tests and benchmarks."""
+"""Real servers, for tests, drills and benchmarks. Each can be killed and started again."""
 
 import os
 import shutil
 import socket
 import subprocess
-import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+
+import psutil
 
 from tests.material import program
 
-TOCCATA = [sys.executable, "-m", "toccata"]
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
 def free_port():
@@ -19,24 +20,62 @@ def free_port():
         return listener.getsockname()[1]
 
 
-@contextmanager
-def running(command, *, port=None, **options):
-    with subprocess.Popen(command, **options) as process:
-        try:
-            deadline = time.monotonic() + 60
-            while port and not is_open(port):
-                assert process.poll() is None and time.monotonic() < deadline, (
-                    f"{command} didn't start"
-                )
-                time.sleep(0.1)
-            yield process
-        finally:
-            process.terminate()
-
-
 def is_open(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def eventually(look, seconds=90):
+    """What `look` gives, once that is true."""
+    deadline = time.monotonic() + seconds
+    while not (found := look()):
+        assert time.monotonic() < deadline, f"never true: {look}"
+        time.sleep(0.2)
+    return found
+
+
+class Server:
+    def __init__(self, command, *, port=None, address=None, **options):
+        self.command, self.port, self.address, self.options = command, port, address, options
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        family = self.family()
+        self.process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(3)
+        self.kill(family)
+
+    def start(self):
+        self.process = subprocess.Popen(self.command, **self.options)
+        if self.port:
+            eventually(lambda: is_open(self.port) or self.process.poll() is not None)
+            assert self.process.poll() is None, f"{self.command} didn't start"
+        return self
+
+    def family(self):
+        with suppress(psutil.NoSuchProcess):
+            head = psutil.Process(self.process.pid)
+            return [head, *head.children(recursive=True)]
+        return []
+
+    def kill(self, family=None):
+        """With all its children, and with no chance to tidy up."""
+        family = family or self.family()
+        for process in family:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        self.process.wait()
+        eventually(lambda: all(map(_is_dead, family)))
+
+
+def _is_dead(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 @contextmanager
@@ -46,27 +85,22 @@ def postgres():
     with tempfile.TemporaryDirectory() as folder:
         if owner:
             shutil.chown(folder, owner)
-        as_owner = {"user": owner, "cwd": folder, "stdout": subprocess.DEVNULL}
+        as_owner = {"user": owner, "cwd": folder, **QUIET}
         subprocess.run(
             [program("initdb"), "-D", "data", "-U", "toccata", "-A", "trust", "-E", "UTF8", "-N"],
             check=True,
             **as_owner,
         )
-        with running(
+        with Server(
             [program("postgres"), "-D", "data", "-p", str(port), "-k", folder, "-F"],
             port=port,
-            stderr=subprocess.DEVNULL,
+            address=f"postgres://toccata@127.0.0.1:{port}/postgres",
             **as_owner,
-        ):
-            yield f"postgres://toccata@127.0.0.1:{port}/postgres"
+        ) as server:
+            yield server
 
 
-@contextmanager
 def redis():
     port = free_port()
-    with running(
-        [program("redis-server"), "--port", str(port), "--bind", "127.0.0.1", "--save", ""],
-        port=port,
-        stdout=subprocess.DEVNULL,
-    ):
-        yield f"redis://127.0.0.1:{port}/0"
+    command = [program("redis-server"), "--port", str(port), "--bind", "127.0.0.1", "--save", ""]
+    return Server(command, port=port, address=f"redis://127.0.0.1:{port}/0", **QUIET)

@@ -1,6 +1,7 @@
+from django.conf import settings
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
-from django.utils.crypto import get_random_string
+from django.utils.crypto import get_random_string, salted_hmac
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
@@ -11,6 +12,11 @@ PLAIN_CHARACTERS = "abcdefghjkmnpqrstuvwxyz23456789"
 
 def plain_text(length: int) -> str:
     return get_random_string(length, PLAIN_CHARACTERS)
+
+
+def set_up_code() -> str:
+    """Where others can reach the server, setting it up takes this. `serve` prints it."""
+    return salted_hmac("set-up", "").hexdigest()[:20] if settings.IS_PUBLIC else ""
 
 
 def add_adult(*, name: str, email: str, password: str) -> User:

@@ -1,7 +1,19 @@
 from django.db import models
+from django.utils import timezone
 
 from apps.repertoire.models import Piece
+from apps.schools.models import School
 from apps.takes.models import Take
+from ml.text import gettext
+
+OUR_FAULT = gettext(
+    "Something went wrong on our side while analysing this, so please tell whoever runs Toccata."
+)
+DISK_FULL = gettext(
+    "The server's disk is full. This recording is kept: whoever runs Toccata can try it again."
+)
+# After any other error, trying again would give the same one.
+OUR_FAULTS = (OUR_FAULT, DISK_FULL)
 
 
 class State(models.TextChoices):
@@ -24,6 +36,9 @@ class Analysis(models.Model):
     attempt = models.PositiveIntegerField(default=0)
     tries_left = models.PositiveSmallIntegerField(default=3)
     lease_ends = models.DateTimeField(null=True)
+    queued = models.DateTimeField(default=timezone.now)
+    # The round in which it is served. Each class has one job a round.
+    turn = models.PositiveBigIntegerField(default=0)
 
     duration = models.FloatField(null=True)
     performance = models.FileField(blank=True)
@@ -48,6 +63,17 @@ class Analysis(models.Model):
 
     def __str__(self) -> str:
         return f"Analysis of {self.piece or self.take}"
+
+    @property
+    def school(self) -> School:
+        if self.piece:
+            return self.piece.school
+        assert self.take
+        return self.take.school_class.school
+
+    @property
+    def can_be_retried(self) -> bool:
+        return self.state == State.FAILED and self.error in OUR_FAULTS
 
     @property
     def is_finished(self) -> bool:

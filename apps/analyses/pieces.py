@@ -1,9 +1,5 @@
 """A school's library: adding references, and a teacher's changes to them."""
 
-from pathlib import Path
-from tempfile import NamedTemporaryFile
-from uuid import uuid4
-
 from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.core.files.base import ContentFile
@@ -11,9 +7,12 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from apps.analyses.models import Analysis, State
-from apps.analyses.services import judge_again, queue, store
+from apps.analyses.recordings import AS_SENT
+from apps.analyses.services import judge_again, queue, whole_upload
+from apps.files import services as files
 from apps.repertoire.models import Hands, Piece
 from apps.schools.models import School
+from apps.takes.models import Upload
 from ml.media.sheets import as_sheet
 from ml.scores.scales import scale_score
 from ml.types import SIDES, UnusableFileError
@@ -25,7 +24,7 @@ def add_piece(
     *,
     school: School,
     title: str,
-    recording: File | None = None,
+    recording: File | Upload | None = None,
     score: File | None = None,
     original: Piece | None = None,
 ) -> Piece:
@@ -37,9 +36,19 @@ def add_piece(
     if not (recording or score):
         raise ValidationError(_("Choose a recording, a score, or both."))
     piece = Piece(school=school, title=title, original=original and (original.original or original))
-    store(piece, recording=recording, score=score or (original.score if original else None))
+    if isinstance(recording, File):
+        piece.recording = files.save(AS_SENT, recording)
+    if score := score or (original.score if original else None):
+        piece.score = files.save("scores", score)
     with transaction.atomic():
+        upload = whole_upload(recording, pupil=None) if isinstance(recording, Upload) else None
+        if upload and upload.piece:
+            files.remove(piece.score.name)
+            return upload.piece
         piece.save()
+        if upload:
+            upload.piece = piece
+            upload.save(update_fields=["piece"])
         queue(Analysis(piece=piece))
     return piece
 
@@ -61,18 +70,15 @@ def add_scale(
 
 
 def attach_sheet(*, piece: Piece, sheet: File) -> Piece:
-    with NamedTemporaryFile() as upload:
-        upload.writelines(sheet.chunks())
-        upload.flush()
+    with files.on_disk(sheet) as path:
         try:
-            content, suffix = as_sheet(Path(upload.name))
+            content, suffix = as_sheet(path)
         except UnusableFileError as error:
             raise ValidationError(str(error)) from error
-    former = piece.sheet.name
-    piece.sheet.save(f"sheets/{uuid4().hex}{suffix}", ContentFile(content), save=False)
-    piece.save(update_fields=["sheet"])
-    if former:
-        piece.sheet.storage.delete(former)
+    former, piece.sheet = piece.sheet.name, files.save("sheets", ContentFile(content), suffix)
+    with transaction.atomic():
+        piece.save(update_fields=["sheet"])
+        files.remove(former)
     return piece
 
 
@@ -126,15 +132,4 @@ def remove_piece(piece: Piece) -> None:
         raise ValidationError(
             _("A piece that is assigned, being analysed, or has other performances stays.")
         )
-    made = piece.analysis
     piece.delete()
-    for file in (
-        piece.recording,
-        piece.score,
-        piece.sheet,
-        made.performance,
-        made.playable,
-        made.hands,
-        made.notation,
-    ):
-        file.delete(save=False)

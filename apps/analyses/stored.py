@@ -2,15 +2,22 @@
 
 from dataclasses import replace
 from math import inf
+from pathlib import Path
 from typing import cast
 
+from django.conf import settings
+from django.core.files.storage import default_storage
+
 from apps.analyses.models import Analysis
+from apps.files import services as files
 from apps.repertoire.models import Assignment, Hands, Piece
+from apps.schools.models import Membership, School
 from apps.takes.models import Take
 from ml.pipeline.briefs import WEIGHTS, Brief, bars_in_seconds
 from ml.pipeline.references import corrected
 from ml.pipeline.storing import load_performance
 from ml.types import Baseline, Landmark, Performance, Side
+from ml.weights.runner import TUNABLE
 
 
 def performance_of(analysis: Analysis) -> Performance:
@@ -45,17 +52,36 @@ def brief_of(assignment: Assignment, reference: Performance) -> Brief:
     )
 
 
-def baselines_for(take: Take) -> dict[Side, Baseline]:
-    takes = Take.objects.filter(
-        pupil=take.pupil_id, school_class__school=take.school_class.school_id
-    )
+def baselines_for(pupil: Membership) -> dict[Side, Baseline]:
+    takes = Take.objects.filter(pupil=pupil.person_id, school_class__school=pupil.school_id)
     hands = takes.exclude(baseline=None).values_list("baseline", flat=True).first() or {}
     return {side: Baseline(**hand) for side, hand in hands.items()}
 
 
 def asked_of(take: Take) -> Performance:
-    """The part of the reference that this take answers; an empty one if there is no piece."""
-    if not (piece := take.assignment.piece):
+    return asked_of_pupil(take.member().get(), take.assignment)
+
+
+def asked_of_pupil(pupil: Membership, assignment: Assignment) -> Performance:
+    """The part of the reference that was set; an empty one if there is no piece."""
+    if not assignment.piece:
         return Performance(0)
-    reference = reference_of(piece)
-    return brief_of(take.assignment, reference).asked_of(reference)
+    reference = reference_of(assignment.piece)
+    return replace(brief_of(assignment, reference), spans=pupil.spans).asked_of(reference)
+
+
+def tuned_weights(school: School) -> Path | None:
+    """Their folder on this machine, fetched the first time; None for the shipped weights."""
+    if not school.weights:
+        return None
+    folder = settings.WEIGHTS_ROOT / school.weights
+    folder.mkdir(parents=True, exist_ok=True)
+    for file in (folder / f"{name}.onnx" for name in TUNABLE):
+        if not file.exists():
+            with (
+                files.scratch() as scratch,
+                default_storage.open(f"weights/{school.weights}/{file.name}") as stored,
+            ):
+                (scratch / file.name).write_bytes(stored.read())
+                (scratch / file.name).replace(file)
+    return folder

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 
+from django.http import StreamingHttpResponse
 from django_filters import BooleanFilter, CharFilter, ChoiceFilter
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -12,6 +13,10 @@ from rest_framework.response import Response
 from apps.api.resources import Creatable, PeriodSerializer, Permitted, Readable, Removable, filters
 from apps.notifications.models import Notification
 from apps.notifications.services import mark_read
+from apps.privacy.access import audit_run_by, pupils_to_erase, pupils_to_export
+from apps.privacy.erasing import erase_pupil
+from apps.privacy.exporting import export_for
+from apps.privacy.models import AuditEntry
 from apps.progress.pupils import history, work_of
 from apps.schools import access, services
 from apps.schools.invitations import invite
@@ -49,6 +54,10 @@ class TransferSerializer(serializers.Serializer):
 
 class HistorySerializer(PeriodSerializer):
     piece = serializers.IntegerField(required=False)
+
+
+class ErasureSerializer(serializers.Serializer):
+    name = serializers.CharField(help_text="The pupil's, to confirm.")
 
 
 class Members(Removable):
@@ -96,6 +105,31 @@ class Members(Removable):
             asdict(history(pupil, period, piece=self.given(HistorySerializer).get("piece")))
             | {"work": work}
         )
+
+    @extend_schema(responses={(200, "application/zip"): bytes})
+    @action(detail=True)
+    def export(self, request: Request, pk: str) -> StreamingHttpResponse:
+        """All that the school holds on a pupil. Only their family gets the recordings."""
+        return export_for(self.user, self.one_of(pupils_to_export))
+
+    @extend_schema(request=ErasureSerializer, responses={204: None})
+    @action(detail=True, methods=["post"])
+    def erase(self, request: Request, pk: str) -> Response:
+        """Deletes a pupil, with every try and file. It can't be undone."""
+        pupil = self.one_of(pupils_to_erase)
+        erase_pupil(pupil=pupil, by=self.user, **self.given(ErasureSerializer))
+        return Response(status=204)
+
+
+class AuditSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = AuditEntry
+        fields = ["id", "school", "actor", "deed", "pupil", "about", "created"]
+
+
+class Audit(Readable):
+    serializer_class, visible = AuditSerializer, staticmethod(audit_run_by)
+    filterset_class = filters(by_id={name: name for name in ("school", "actor", "pupil")})
 
 
 class EnrolmentSerializer(serializers.ModelSerializer):

@@ -13,6 +13,7 @@ from apps.analyses import assigning, pieces
 from apps.analyses.models import Analysis
 from apps.analyses.stored import performance_of, reference_of
 from apps.api.resources import Changeable, Creatable, Permitted, Removable, Seconds, filters
+from apps.api.uploads import SentInParts
 from apps.progress.classes import trouble_spots
 from apps.repertoire.access import library_of, set_by, visible_assignments, visible_pieces
 from apps.repertoire.models import Assignment, Hands, Piece
@@ -27,10 +28,9 @@ class AnalysisSerializer(serializers.ModelSerializer):
         fields = ["id", "state", "progress", "error", "duration", "overall"]
 
 
-class PieceSerializer(serializers.ModelSerializer):
+class PieceSerializer(SentInParts):
     school = Permitted(gate=schools_taught_in)
     original = Permitted(gate=library_of, required=False, allow_null=True)
-    recording = serializers.FileField(write_only=True, required=False)
     score = serializers.FileField(write_only=True, required=False)
     has_sheet = serializers.BooleanField(source="sheet", read_only=True)
     analysis = AnalysisSerializer(read_only=True)
@@ -43,6 +43,7 @@ class PieceSerializer(serializers.ModelSerializer):
             "title",
             "original",
             "recording",
+            "upload",
             "score",
             "has_sheet",
             "trim",

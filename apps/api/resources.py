@@ -26,7 +26,8 @@ class Permitted(serializers.PrimaryKeyRelatedField):
 
     def __init__(self, *, gate: Gate, **options: Any) -> None:
         self.gate = gate
-        super().__init__(pk_field=serializers.IntegerField(), **options)
+        options.setdefault("pk_field", serializers.IntegerField())
+        super().__init__(**options)
 
     def get_queryset(self) -> QuerySet:
         return self.gate(self.context["request"].user)

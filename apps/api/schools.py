@@ -33,7 +33,7 @@ class SchoolSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = School
-        fields = ["id", "name", "time_zone", "needs_consent", "email"]
+        fields = ["id", "name", "time_zone", "needs_consent", "keep_videos_days", "email"]
 
 
 class RosterSerializer(serializers.Serializer):

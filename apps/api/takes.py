@@ -1,6 +1,5 @@
 """Takes, and what is said about them."""
 
-from pathlib import Path
 from typing import Any
 
 from django.db.models import QuerySet
@@ -15,8 +14,11 @@ from apps.accounts.models import User
 from apps.analyses.services import set_baseline, submit_take
 from apps.analyses.stored import asked_of, performance_of
 from apps.api.repertoire import AnalysisSerializer, MomentSerializer
-from apps.api.resources import Creatable, Permitted, Seconds, filters
-from apps.repertoire.access import recordable_for, visible_assignments
+from apps.api.resources import Creatable, Permitted, Removable, Seconds, filters
+from apps.api.uploads import SentInParts, pupil_for
+from apps.files.services import on_disk
+from apps.privacy.erasing import discard_take
+from apps.repertoire.access import visible_assignments
 from apps.reviews import services as reviews
 from apps.reviews.access import visible_comments, visible_reviews, visible_rulings
 from apps.reviews.models import Comment, Review, Ruling, Verdict
@@ -31,12 +33,11 @@ from ml.pipeline.watching import curves_report
 from ml.types import SIDES
 
 
-class TakeSerializer(serializers.ModelSerializer):
+class TakeSerializer(SentInParts):
     assignment = Permitted(gate=visible_assignments)
     pupil = serializers.IntegerField(
         source="pupil_id", required=False, help_text="A person's id; by default, yours."
     )
-    recording = serializers.FileField(write_only=True)
     hand_in = serializers.BooleanField(write_only=True, allow_null=True, default=True)
     score = serializers.FloatField(source="summary.score", read_only=True)
     standing = serializers.CharField(source="summary.standing", read_only=True)
@@ -50,6 +51,7 @@ class TakeSerializer(serializers.ModelSerializer):
             "pupil",
             "test",
             "recording",
+            "upload",
             "hand_in",
             "handed_in",
             "score",
@@ -99,7 +101,9 @@ def _listed(user: User) -> QuerySet[Take]:
     )
 
 
-class Takes(Creatable):
+class Takes(Creatable, Removable):
+    """A pupil's family can delete a try that isn't handed in."""
+
     serializer_class = TakeSerializer
     filterset_class = filters(
         by_id={"assignment": "assignment", "pupil": "pupil", "school_class": "school_class"},
@@ -107,20 +111,18 @@ class Takes(Creatable):
         created=DateFromToRangeFilter(),
     )
     visible, changeable = staticmethod(_listed), staticmethod(takes_to_review)
+    remove = staticmethod(discard_take)
 
     def get_serializer_class(self) -> type[serializers.BaseSerializer]:
         return TakeResultSerializer if self.action == "retrieve" else TakeSerializer
 
+    def get_object(self) -> Take:
+        return self.one_of(own_takes) if self.action == "destroy" else super().get_object()
+
     def make(self, *, pupil_id: int | None = None, hand_in: bool | None, **fields: Any) -> Take:
-        pupil = (
-            recordable_for(self.user, fields["assignment"])
-            .filter(person=pupil_id or self.user.id)
-            .first()
-        )
-        if not pupil:
-            raise exceptions.ValidationError(
-                {"pupil": ["You can't send a take of this work for this pupil."]}
-            )
+        if "recording" not in fields:
+            raise exceptions.ValidationError({"recording": ["No file was submitted."]})
+        pupil = pupil_for(self.user, fields["assignment"], pupil_id)
         return submit_take(pupil=pupil, hand_in=hand_in is not False, **fields)
 
     @extend_schema(request=None)
@@ -170,9 +172,8 @@ class Takes(Creatable):
         analysis, moment = self._analysed_take().analysis, self.given(MomentSerializer)
         if not (analysis.playable and (sound := performance_of(analysis).sound)):
             raise exceptions.NotFound("This take has no recorded sound.")
-        return Response(
-            pitch_view(Path(analysis.playable.path), tuning_cents=sound.tuning_cents, **moment)
-        )
+        with on_disk(analysis.playable) as path:
+            return Response(pitch_view(path, tuning_cents=sound.tuning_cents, **moment))
 
     def _analysed_take(self) -> Take:
         take: Take = self.get_object()

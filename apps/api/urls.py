@@ -2,7 +2,7 @@ from django.urls import path
 from drf_spectacular.views import SpectacularAPIView
 from rest_framework.routers import SimpleRouter
 
-from apps.api import fingers, people, repertoire, schools, takes
+from apps.api import fingers, operations, people, repertoire, schools, takes, uploads
 
 router = SimpleRouter()
 for resource in (
@@ -15,12 +15,18 @@ for resource in (
     people.Notifications,
     repertoire.Pieces,
     repertoire.Assignments,
+    uploads.Uploads,
     takes.Takes,
     takes.Reviews,
     takes.Comments,
     takes.Rulings,
     fingers.Measurements,
+    people.Audit,
 ):
     router.register(name := resource.__name__.lower(), resource, f"api-{name}")
 
-urlpatterns = [path("schema/", SpectacularAPIView.as_view(), name="api-schema"), *router.urls]
+urlpatterns = [
+    path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
+    path("metrics/", operations.metrics, name="api-metrics"),
+    *router.urls,
+]

@@ -10,6 +10,7 @@ import numpy as np
 from django.db.models import Q, QuerySet
 
 from apps.analyses.stored import performance_of
+from apps.files.services import on_disk
 from apps.reviews.models import JointCorrection, Ruling, Verdict
 from apps.schools.models import Role, School
 from apps.takes.models import Take
@@ -46,19 +47,23 @@ def labelled_takes(school: School) -> QuerySet[Take]:
     ).exclude(analysis__hands="")
 
 
+def _with_videos(takes: QuerySet[Take]) -> Iterator[tuple[Take, Path]]:
+    for take in takes:
+        with on_disk(take.analysis.playable) as video:
+            yield take, video
+
+
 def export_labels(school: School, folder: Path) -> int:
     """Returns the number of pictures. They carry no names."""
     folder.mkdir(mode=0o700, parents=True)
     images: list[dict[str, Any]] = []
     annotations: list[dict[str, Any]] = []
-    for number, take in enumerate(labelled_takes(school).order_by("id")):
+    for number, (take, video) in enumerate(_with_videos(labelled_takes(school).order_by("id"))):
         sight = performance_of(take.analysis).sight
         assert sight
         labels = _labels(take, sight)
         for frame_number in sorted({int(sight.frame[row]) for row in labels}):
-            frame, rows = frame_seen_at(
-                Path(take.analysis.playable.path), sight, sight.times[frame_number]
-            )
+            frame, rows = frame_seen_at(video, sight, sight.times[frame_number])
             height, width = frame.picture.shape[:2]
             image = {
                 "id": len(images) + 1,

@@ -1,10 +1,10 @@
 import json
-import shutil
 from pathlib import Path
 from uuid import uuid4
 
-from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.utils.translation import gettext as _
 
 from apps.labels.models import Weights
@@ -16,9 +16,8 @@ from ml.weights.runner import TUNABLE
 def add_weights(school: School, source: Path) -> Weights:
     """`source` is what fine-tuning wrote. They aren't used until an admin switches to them."""
     comparison, folder = json.loads((source / "comparison.json").read_text()), uuid4().hex
-    (settings.WEIGHTS_ROOT / folder).mkdir(parents=True)
-    for name in TUNABLE:
-        shutil.copy(source / f"{name}.onnx", settings.WEIGHTS_ROOT / folder)
+    for file in (source / f"{name}.onnx" for name in TUNABLE):
+        default_storage.save(f"weights/{folder}/{file.name}", ContentFile(file.read_bytes()))
     return Weights.objects.create(school=school, folder=folder, comparison=comparison)
 
 

@@ -54,6 +54,13 @@ def summarise(take: Take, **_: Any) -> None:
     _count_day(take.school_class, day)
 
 
+def forget(instance: Summary, **_: Any) -> None:
+    school_class = SchoolClass.objects.select_for_update(no_key=True).get(
+        id=instance.school_class_id
+    )
+    _count_day(school_class, instance.day)
+
+
 def summarise_the_rest(**_: Any) -> None:
     """Takes from before there were summaries."""
     migrations = MigrationExecutor(connection)
@@ -71,7 +78,7 @@ def _place(finding: dict[str, Any]) -> str | None:
 def _count_day(school_class: SchoolClass, day: date) -> None:
     totals = Summary.objects.filter(school_class=school_class, day=day).aggregate(
         takes=Count("take"),
-        seconds=Sum("seconds"),
+        seconds=Sum("seconds", default=0),
         scored=Count("score"),
         score_sum=Sum("score", default=0),
     )

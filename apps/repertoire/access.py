@@ -1,7 +1,7 @@
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from apps.accounts.models import User
-from apps.repertoire.models import Assignment, Piece
+from apps.repertoire.models import Assignment, Kind, Piece
 from apps.schools.access import members_in, own_pupils, places_of, school_ids, taught_ids
 from apps.schools.models import Membership, Role
 
@@ -41,6 +41,15 @@ def recordable_for(user: User, assignment: Assignment) -> QuerySet[Membership]:
     if assignment.school_class_id in taught_ids(user):
         return pupils_of(assignment)
     return pupils_of(assignment).filter(id__in=own_pupils(user).values("id"))
+
+
+def practisable(user: User, assignment: int, pupil: int) -> tuple[Assignment, Membership] | None:
+    """The work and the pupil, if this person may have them play it live now."""
+    work = (
+        Assignment.objects.filter(id=assignment, kind=Kind.MUSIC).select_related(*_RELATED).first()
+    )
+    player = work and recordable_for(user, work).filter(id=pupil).first()
+    return (work, player) if work and player and player.can_be_recorded else None
 
 
 def _family_ids(user: User, field: str) -> list[int]:

@@ -1,16 +1,10 @@
 from typing import Any
-from uuid import uuid4
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from apps.schools.models import Membership, School, SchoolClass
-
-
-def upload_name(instance: models.Model, filename: str) -> str:
-    """A file's own name often holds a child's, and its content says what kind it is."""
-    return f"uploads/{uuid4().hex}"
 
 
 class Piece(models.Model):
@@ -21,8 +15,8 @@ class Piece(models.Model):
     original = models.ForeignKey(
         "self", models.PROTECT, null=True, blank=True, related_name="performances"
     )
-    recording = models.FileField(upload_to=upload_name, blank=True)
-    score = models.FileField(upload_to=upload_name, blank=True)
+    recording = models.FileField(blank=True)
+    score = models.FileField(blank=True)
     # A PDF or a photo of the printed score, for people to read.
     sheet = models.FileField(blank=True)
     # The seconds of the upload that are kept, as [start, end]; empty for all of it.

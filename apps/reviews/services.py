@@ -1,7 +1,4 @@
-from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Any
-from uuid import uuid4
 
 from django.core.exceptions import ValidationError
 from django.core.files import File
@@ -10,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
 from apps.analyses.stored import performance_of
+from apps.files import services as files
 from apps.notifications.services import notify
 from apps.reviews.models import Comment, JointCorrection, Outcome, Review, Ruling, Verdict
 from apps.reviews.results import place_of
@@ -66,7 +64,8 @@ def add_comment(
     )
     if voice:
         _store_voice(comment, voice)
-    saved(comment)
+    with transaction.atomic():
+        saved(comment)
     readers = families_of(take.member()) if is_teacher else teachers_of(take.school_class)
     notify(
         readers,
@@ -77,14 +76,12 @@ def add_comment(
 
 
 def _store_voice(comment: Comment, voice: File) -> None:
-    with NamedTemporaryFile() as upload, NamedTemporaryFile() as copy:
-        upload.writelines(voice.chunks())
-        upload.flush()
+    with files.on_disk(voice) as upload, files.scratch() as folder:
         try:
-            write_voice(Path(upload.name), Path(copy.name), most_seconds=LONGEST_VOICE_SECONDS)
+            write_voice(upload, folder / "voice", most_seconds=LONGEST_VOICE_SECONDS)
         except UnusableFileError as error:
             raise ValidationError(str(error)) from error
-        comment.voice.save(f"voices/{uuid4().hex}.m4a", File(copy), save=False)
+        comment.voice = files.save_path("voices", folder / "voice", ".m4a")
 
 
 @transaction.atomic

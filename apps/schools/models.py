@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -35,7 +36,14 @@ class School(models.Model):
         _("time zone"), max_length=64, choices=time_zones, default=usual_time_zone
     )
     needs_consent = models.BooleanField(_("record a pupil only with consent"), default=True)
-    # The folder of the tuned weights in use, within the home's; empty for the shipped ones.
+    keep_videos_days = models.PositiveSmallIntegerField(
+        _("delete recordings after this many days"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(3650)],
+        help_text=_("Scores, findings and reviews stay. Empty keeps recordings for good."),
+    )
+    # The folder of the tuned weights in use; empty for the shipped ones.
     weights = models.CharField(max_length=100, blank=True)
 
     class Meta:

@@ -9,7 +9,7 @@ from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -71,6 +71,12 @@ def action(view: Callable[..., HttpResponse | None]) -> Callable[..., HttpRespon
 def done(request: HttpRequest, message: str, page: str, *route: Any) -> HttpResponse:
     messages.success(request, message)
     return redirect(page, *route)
+
+
+def refusal(request: HttpRequest, reason: str, status: int) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": reason}, status=status)
+    return render(request, "refused.html", {"reason": reason}, status=status)
 
 
 def render_in(school: School, request: HttpRequest, template: str, **context: Any) -> HttpResponse:

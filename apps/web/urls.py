@@ -3,6 +3,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.urls import path
 from django.views.i18n import JavaScriptCatalog
 
+from apps.operations.health import CHECKS
 from apps.progress import exports as tables
 from apps.schools.access import managed_classes, schools_run_by, visible_pupils
 from apps.web.forms.accounts import ClassSignInForm
@@ -12,8 +13,11 @@ from apps.web.views import (
     classes,
     fingers,
     home,
+    live,
+    operations,
     people,
     pieces,
+    privacy,
     pupils,
     school,
     takes,
@@ -24,7 +28,10 @@ PASSWORD_PAGE = "accounts/password.html"
 
 urlpatterns = [
     path("", home.home, name="home"),
-    path("healthz", accounts.health, name="health"),
+    path("healthz", operations.health, {"parts": ["database"]}, "health"),
+    path("readyz", operations.health, {"parts": list(CHECKS)}, "readiness"),
+    path("jobs/", operations.jobs, name="jobs"),
+    path("jobs/retry/", operations.retry, name="retry"),
     path("words.js", login_not_required(JavaScriptCatalog.as_view()), name="words"),
     path("set-up/", accounts.set_up, name="set-up"),
     path("sign-in/", accounts.SignIn.as_view(), name="sign-in"),
@@ -59,9 +66,11 @@ urlpatterns = [
     path("assignments/<int:id>/", assignments.assignment, name="assignment"),
     path("assignments/<int:id>/edit/", assignments.edit, name="edit-assignment"),
     path("assignments/<int:id>/withdraw/", assignments.withdraw, name="withdraw-assignment"),
+    path("assignments/<int:id>/live/<int:pupil>/", live.practice, name="practice"),
     path("queue/", home.queue, name="queue"),
     path("takes/<int:id>/", takes.take, name="take"),
     path("takes/<int:id>/hand-in/", takes.hand_in, name="hand-in"),
+    path("takes/<int:id>/discard/", takes.discard, name="discard"),
     path("takes/<int:id>/comments/", takes.comment, name="comment"),
     path("takes/<int:id>/rulings/", takes.rule, name="rule"),
     path("takes/<int:id>/baseline/", takes.baseline, name="baseline"),
@@ -69,6 +78,7 @@ urlpatterns = [
     path("takes/<int:id>/joints/", takes.joints, name="joints"),
     path("classes/<int:id>/", classes.school_class, name="class"),
     path("classes/<int:id>/assign/", assignments.new, name="assign"),
+    path("classes/<int:id>/live/", live.watch, name="watch"),
     path("classes/<int:id>/copy/", assignments.copy, name="copy-assignments"),
     path("classes/<int:id>/register/", classes.register, name="register"),
     path("classes/<int:id>/pupils/", classes.add_pupils, name="add-pupils"),
@@ -82,6 +92,9 @@ urlpatterns = [
     ),
     path("pupils/<int:id>/", pupils.pupil, name="pupil"),
     path("pupils/<int:id>/report/", pupils.pupil, {"template": "pupils/report.html"}, "report"),
+    path("pupils/<int:id>/privacy/", privacy.of_a_pupil, name="privacy"),
+    path("pupils/<int:id>/everything.zip", privacy.export, name="whole-export"),
+    path("pupils/<int:id>/erase/", privacy.erase, name="erase"),
     path("pupils/<int:id>/consent/", pupils.consent, name="consent"),
     path(
         "pupils/<int:id>/<slug:table>.csv",
@@ -92,6 +105,7 @@ urlpatterns = [
     path("schools/<int:id>/", school.dashboard, name="dashboard"),
     path("schools/<int:id>/slipping/", school.slipping, name="slipping"),
     path("schools/<int:id>/settings/", school.settings, name="school-settings"),
+    path("schools/<int:id>/audit/", privacy.audit, name="audit"),
     path("schools/<int:id>/models/", school.models, name="models"),
     path("schools/<int:id>/models/switch/", school.switch, name="switch-weights"),
     path("schools/<int:id>/people/", people.people, name="people"),

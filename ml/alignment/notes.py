@@ -8,7 +8,7 @@ import numpy as np
 from ml.alignment.chords import Chords, between
 from ml.alignment.following import Follower, Path
 from ml.alignment.matching import NEAR_SECONDS, Passage, Slot, match_passage
-from ml.types import HEARD, SIDES, Indices, Note, Sound
+from ml.types import HEARD, SIDES, Indices, Note, Side, Sound
 
 # A piano a semitone out of tune, or hands in the wrong octave. A tie goes to the earliest.
 SHIFTS = (0, -1, 1, -12, 12, -24, 24)
@@ -69,12 +69,13 @@ def _followed(played: Chords, follower: Follower) -> tuple[Path, int]:
     return follower.follow(played, shift=shift, paces=follower.paces(played, path)), shift
 
 
-def hand_parts(notes: list[Note]) -> list[Chords]:
+def side_of(note: Note) -> Side:
     """By the score's staves, or else on each side of middle C."""
-    parts = (
-        [note for note in notes if (note.hand or SIDES[note.pitch >= MIDDLE_C]) == side]
-        for side in SIDES
-    )
+    return note.hand or SIDES[note.pitch >= MIDDLE_C]
+
+
+def hand_parts(notes: list[Note]) -> list[Chords]:
+    parts = ([note for note in notes if side_of(note) == side] for side in SIDES)
     return [Chords.of(part) for part in parts if FEWEST_IN_A_PART <= len(part) < len(notes)]
 
 

@@ -10,13 +10,7 @@ from ml.judging.hand_shape import shapes_at_a_glance
 from ml.judging.hands import shows_clearly
 from ml.seeing.keys import white_key_at
 from ml.seeing.skeleton import CHAINS, box_in_picture
-from ml.types import SIDES, Assessment, Floats, Keyboard, Performance, Sight, Sound
-
-
-def notes_report(sound: Sound) -> dict[str, Any]:
-    fields = ("onset", "offset", "pitch", "velocity", "confidence")
-    notes = [{name: getattr(note, name) for name in fields} for note in sound.heard]
-    return {"tuning_cents": sound.tuning_cents, "notes": notes}
+from ml.types import SIDES, Assessment, Floats, Keyboard, Performance, Sight
 
 
 def hands_report(sight: Sight) -> dict[str, Any]:

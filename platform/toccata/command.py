@@ -72,6 +72,12 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument("--host", default="127.0.0.1", help="the address to listen on")
     worker = add("worker", "server_commands", "analyse uploads")
     worker.add_argument("--concurrency", type=int, help="analyses at once (default: one a core)")
+    worker.add_argument("--without-scheduler", action="store_true", help="if one runs elsewhere")
+    add("scheduler", "server_commands", "wake the workers for mail, expiry and lost jobs")
+    backup = add("backup", "server_commands", "write the database and media to one file")
+    restore = add("restore", "server_commands", "fill an empty installation from a backup")
+    for command in (backup, restore):
+        command.add_argument("file", type=Path, metavar="FILE.zip")
     manage = add("manage", "server_commands", "run a management command, such as enrol")
     manage.add_argument("arguments", nargs=argparse.REMAINDER)
     return parser

@@ -1,8 +1,9 @@
 """All settings come from the environment, and none is needed. docs/running.md lists them."""
 
+import os
 from datetime import timedelta
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 import environ
 
@@ -21,7 +22,12 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if (_address := urlsplit(env.str("TOCCATA_URL", ""))).hostname:
     ALLOWED_HOSTS.append(_address.hostname)
     CSRF_TRUSTED_ORIGINS = [f"{_address.scheme}://{_address.netloc}"]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _address.scheme == "https"
+IS_PUBLIC = _address.hostname not in (None, "localhost", "127.0.0.1", "::1")
+if _address.scheme == "https":
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^readyz$", "^api/metrics/$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -35,6 +41,7 @@ INSTALLED_APPS = [
     "django_filters",
     "django_htmx",
     "drf_spectacular",
+    "apps.files",
     "apps.accounts",
     "apps.notifications",
     "apps.schools",
@@ -45,10 +52,13 @@ INSTALLED_APPS = [
     "apps.finger_tests",
     "apps.labels",
     "apps.progress",
+    "apps.privacy",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
+    "apps.web.middleware.Troubles",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -56,7 +66,9 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "apps.web.middleware.PrivatePages",
+    "apps.web.rates.RateLimits",
     "apps.web.middleware.SchoolTime",
+    "apps.web.auditing.Auditing",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "toccata.urls"
@@ -94,19 +106,56 @@ else:
     DATABASES = {
         "default": {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "toccata.sqlite3"}
     }
-DATABASES["default"].setdefault("OPTIONS", {}).update(
-    {"transaction_mode": "IMMEDIATE", "timeout": 20, "init_command": "PRAGMA journal_mode=WAL"}
-    if "sqlite" in DATABASES["default"]["ENGINE"]
-    else {"pool": {"min_size": 1, "max_size": 10}}
-)
-MEDIA_ROOT = HOME / "media"
-WEIGHTS_ROOT = HOME / "weights"
+if "sqlite" in DATABASES["default"]["ENGINE"]:
+    # What is erased is overwritten.
+    _start = "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON"
+    _options = {"transaction_mode": "IMMEDIATE", "timeout": 20, "init_command": _start}
+else:
+    _options = {"pool": {"min_size": 1, "max_size": 10, "timeout": 10, "reconnect_timeout": 5}}
+    # A pooled connection doesn't outlive a restart of Postgres.
+    DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+DATABASES["default"].setdefault("OPTIONS", {}).update(_options)
+
+MEDIA_ROOT, WEIGHTS_ROOT, FILE_UPLOAD_TEMP_DIR = HOME / "media", HOME / "weights", HOME / "scratch"
+for _folder in (MEDIA_ROOT, FILE_UPLOAD_TEMP_DIR):
+    _folder.mkdir(exist_ok=True)
+STORAGES: dict[str, dict[str, object]] = {
+    "default": {"BACKEND": "apps.files.storages.Disk"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+if S3_URL := env.str("S3_URL", ""):
+    _s3 = urlsplit(S3_URL)
+    STORAGES["default"] = {
+        "BACKEND": "storages.backends.s3.S3Storage",
+        "OPTIONS": {
+            "endpoint_url": f"{_s3.scheme}://{_s3.netloc.rpartition('@')[2]}",
+            "bucket_name": _s3.path.strip("/"),
+            "access_key": unquote(_s3.username or ""),
+            "secret_key": unquote(_s3.password or ""),
+            # A fetched file is held in memory up to this size, and by default at any size.
+            "max_memory_size": 10_000_000,
+        },
+    }
 FILE_UPLOAD_PERMISSIONS = 0o600
 MOST_UPLOAD_BYTES = env.int("TOCCATA_UPLOAD_MEGABYTES", 2000) * 1_000_000
+REQUESTS_A_MINUTE = env.int("TOCCATA_REQUESTS_A_MINUTE", 1200)
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+LIVE_PUPILS = env.int("TOCCATA_LIVE_PUPILS", 4 * CORES)
+# Live practice and pages come before uploads.
+WORKER_NICENESS = env.int("TOCCATA_WORKER_NICENESS", 10)
+LEASE_SECONDS = env.int("TOCCATA_LEASE_SECONDS", 30)
 
 REDIS_URL = env.str("REDIS_URL", "")
 CELERY_BROKER_URL = REDIS_URL or "filesystem://localhost//"
-if not REDIS_URL:
+if REDIS_URL:
+    # A message that comes twice only wakes a worker twice.
+    CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, object] = {"visibility_timeout": LEASE_SECONDS}
+    _layer = {
+        "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+        "CONFIG": {"hosts": [REDIS_URL]},
+    }
+else:
+    _layer = {"BACKEND": "channels.layers.InMemoryChannelLayer"}
     (_queue := HOME / "queue").mkdir(exist_ok=True)
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "data_folder_in": str(_queue),
@@ -114,13 +163,22 @@ if not REDIS_URL:
         "control_folder": str(HOME / "queue-control"),
         "polling_interval": 0.2,
     }
+CHANNEL_LAYERS = {"default": _layer}
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-# Picks up jobs whose message was lost, or whose worker died.
+_EVERY_SECONDS = {
+    # Picks up jobs whose message was lost, or whose worker died.
+    "analyses.work": LEASE_SECONDS / 3,
+    "notifications.mail": 15,
+    "analyses.tidy": 30,
+    "analyses.clean": 60,
+    "privacy.expire": 60,
+}
 CELERY_BEAT_SCHEDULE = {
-    "sweep": {"task": "analyses.work", "schedule": 10, "options": {"expires": 10}},
-    "mail": {"task": "notifications.mail", "schedule": 15, "options": {"expires": 15}},
+    task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}
+    for task, seconds in _EVERY_SECONDS.items()
 }
 
 PUBLIC_ADDRESS = env.str("TOCCATA_URL", "http://localhost:8000").rstrip("/")

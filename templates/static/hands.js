@@ -1,6 +1,24 @@
 // Draws the tracked hands over a video, frame by frame.
 const COLOURS = ["#fbbf24", "#38bdf8"];
 
+// Each hand is [is left, x, y, x, y...].
+export function paintHands(pen, hands, chains, scale) {
+  for (const [isLeft, ...points] of hands) {
+    const joint = (number) => [points[2 * number] * scale, points[2 * number + 1] * scale];
+    Object.assign(pen, { strokeStyle: COLOURS[isLeft], fillStyle: "#fff", lineWidth: 4, lineJoin: "round" });
+    for (const chain of chains) {
+      pen.beginPath();
+      chain.forEach((number) => pen.lineTo(...joint(number)));
+      pen.stroke();
+      for (const number of chain) {
+        pen.beginPath();
+        pen.arc(...joint(number), 3.5, 0, 2 * Math.PI);
+        pen.fill();
+      }
+    }
+  }
+}
+
 export async function drawHands(player) {
   const video = player.querySelector("video"), canvas = player.querySelector("canvas");
   const { width, height, chains, times, frames } = await (await fetch(player.dataset.hands)).json();
@@ -10,20 +28,7 @@ export async function drawHands(player) {
 
   function draw(time) {
     pen.clearRect(0, 0, canvas.width, canvas.height);
-    for (const [isLeft, ...points] of frames[Math.max(0, times.findLastIndex((at) => at <= time + 0.005))]) {
-      const joint = (number) => [points[2 * number] * scale, points[2 * number + 1] * scale];
-      Object.assign(pen, { strokeStyle: COLOURS[isLeft], fillStyle: "#fff", lineWidth: 4, lineJoin: "round" });
-      for (const chain of chains) {
-        pen.beginPath();
-        chain.forEach((number) => pen.lineTo(...joint(number)));
-        pen.stroke();
-        for (const number of chain) {
-          pen.beginPath();
-          pen.arc(...joint(number), 3.5, 0, 2 * Math.PI);
-          pen.fill();
-        }
-      }
-    }
+    paintHands(pen, frames[Math.max(0, times.findLastIndex((at) => at <= time + 0.005))], chains, scale);
   }
 
   function onEachFrame(_, frame) {

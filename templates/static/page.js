@@ -1,30 +1,19 @@
 // What any page may have: a progress bar, an upload, a recorder, a video with hands, a score.
+import { socketTo } from "./api.js";
 import { drawHands } from "./hands.js";
 import { showNotation } from "./notation.js";
 import { offerPractice } from "./practice.js";
 import { toggleRecorder } from "./recorder.js";
+import { watchUpload } from "./uploading.js";
 
 function followProgress(card) {
-  const address = new URL(card.dataset.progress, location);
-  address.protocol = address.protocol.replace("http", "ws");
-  const socket = new WebSocket(address);
+  const socket = socketTo(card.dataset.progress);
   socket.onmessage = ({ data }) => {
     const { state, progress } = JSON.parse(data);
     card.querySelector("progress").value = progress;
     if (state === "done" || state === "failed") location.reload();
   };
   socket.onclose = () => setTimeout(() => followProgress(card), 3000);
-}
-
-function watchUpload(form) {
-  for (const input of form.querySelectorAll("[data-most-bytes]")) {
-    const most = Number(input.dataset.mostBytes);
-    const refusal = interpolate(gettext("This file is larger than the limit of %s MB."), [most / 1e6]);
-    input.onchange = () => input.setCustomValidity(input.files[0]?.size > most ? refusal : "");
-  }
-  const button = form.querySelector("button:not([type=button])"), label = button.textContent;
-  form.onsubmit = () => { Object.assign(button, { disabled: true, textContent: gettext("Sending…") }); };
-  addEventListener("pageshow", () => Object.assign(button, { disabled: false, textContent: label }));
 }
 
 function guessZone(form) {

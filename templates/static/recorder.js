@@ -7,8 +7,8 @@ export const CAMERA = { facingMode: "environment", width: { ideal: 1280 }, heigh
 const nextSteps = new WeakMap();
 
 export const noDevice = () => (isSecureContext
-  ? gettext("The camera or microphone couldn't be opened. Allow them, or choose a file instead.")
-  : gettext("A browser records only on an https address. Choose a file instead."));
+  ? gettext("The camera or microphone couldn't be opened. Allow them, or send a file instead.")
+  : gettext("A browser opens the camera only on an https address. Send a file instead."));
 
 export async function toggleRecorder(box) {
   const step = nextSteps.get(box) ?? open;

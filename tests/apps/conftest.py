@@ -45,6 +45,8 @@ def school(transactional_db):
     def send(content, *, by="pupil", work=assignment, hand_in=True, analysed=True):
         content = content if isinstance(content, bytes) else content.read_bytes()
         members[by].refresh_from_db()
+        # Each call stands for another try, though the file is the same.
+        Take.objects.update(checksum="")
         take = services.submit_take(
             pupil=members[by],
             assignment=work,

@@ -6,6 +6,7 @@ from toccata.asgi import application
 
 @async_to_sync
 async def first_answer(kind, path, headers):
+    headers = {"host": "localhost"} | headers
     scope = {"type": kind, "method": "GET", "path": path, "query_string": b""}
     talk = ApplicationCommunicator(
         application, scope | {"headers": [(k.encode(), v.encode()) for k, v in headers.items()]}

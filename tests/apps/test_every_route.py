@@ -1,6 +1,7 @@
 """Every page, API route, socket and media file, as every kind of person."""
 
 from types import SimpleNamespace
+from uuid import uuid4
 
 import pytest
 from django.core import signing
@@ -13,11 +14,15 @@ from django.urls import URLResolver, get_resolver, reverse
 from knox.models import AuthToken
 
 from apps.analyses import assigning, jobs, pieces
+from apps.analyses.models import OUR_FAULT, Analysis
 from apps.finger_tests.services import type_spans
 from apps.live.media import FIELDS
 from apps.live.routing import SOCKETS
+from apps.privacy.audit import note_watching
+from apps.privacy.models import AuditEntry
 from apps.reviews import services as reviews
 from apps.schools.invitations import invite
+from apps.takes.uploads import begin
 from ml.pipeline.briefs import WEIGHTS
 from tests.apps.conftest import PEOPLE
 from tests.apps.sockets import first_answer
@@ -49,10 +54,17 @@ def things(school):
     jobs.work()
     pieces.attach_sheet(piece=school.piece, sheet=upload(b"%PDF-1.4"))
     type_spans(pupil=school.members["pupil"], teacher=school.teacher, spans={"R1-5": 12})
+    note_watching(school.teacher, take)
+    Analysis.objects.filter(take=school.send(SCORE, hand_in=False)).update(
+        state="failed", error=OUR_FAULT
+    )
     return SimpleNamespace(
         **vars(school) | {"take": take},
         member=school.members["pupil"],
         finding=finding,
+        upload=begin(
+            sender=school.pupil, size=3, assignment=school.assignment, pupil=school.members["pupil"]
+        ),
         spare=spare,
         untried=assigning.assign(piece=school.piece, school_class=school.group),
         term=school.school.terms.create(name="Term", starts="2020-01-01", ends="2020-03-01"),
@@ -74,9 +86,13 @@ def pages(it):
     work = {"hands": "both", "view": "any"} | dict.fromkeys(WEIGHTS, 1)
     return {
         **dict.fromkeys(
-            ["health", "words", "sign-in", "class-sign-in", "reset", "api-schema"], get(ANYONE)
+            ["health", "readiness", "words", "sign-in", "class-sign-in", "reset", "api-schema"],
+            get(ANYONE),
         ),
         **dict.fromkeys(["home", "password", "account", "notifications", "queue"], get(SIGNED_IN)),
+        "api-metrics": get(set()),
+        "jobs": get(ADMIN | {"outsider"}),
+        "retry": post(ADMIN),
         "set-up": get(set()),
         "sign-out": post(set()),
         "reset-link": get(ANYONE, "x", "y"),
@@ -91,10 +107,12 @@ def pages(it):
         "remove-piece": post(LIBRARY, it.spare.id),
         "assignment": get(CLASS, it.assignment.id)
         + post(TAKE, it.assignment.id, pupil=member, recording=upload()),
+        "practice": get(TAKE, it.assignment.id, member),
         "edit-assignment": get(TEACHER, it.assignment.id) + post(TEACHER, it.assignment.id, **work),
         "withdraw-assignment": post(TEACHER, it.untried.id),
         "take": get(TAKE, take) + post(TEACHER, take, mark=1),
         "hand-in": post(FAMILY, it.send(SCORE, hand_in=False).id),
+        "discard": post(FAMILY, it.send(SCORE, hand_in=False).id),
         "comment": post(TAKE, take, text="Hello"),
         "rule": post(TEACHER, take, verdict="dismissed", **it.finding),
         "baseline": post(TEACHER, take),
@@ -102,6 +120,7 @@ def pages(it):
         "joints": get(TEACHER, take, time=3),
         "class": get(STAFF, group),
         "assign": get(TEACHER, group) + get(TEACHER, group, piece=it.piece.id),
+        "watch": get(TEACHER, group) + get(TEACHER, group, pupil=member),
         "copy-assignments": post(TEACHER, group, assignments=it.assignment.id),
         "register": get(STAFF, group),
         "add-pupils": post(STAFF, group, names="New Pupil"),
@@ -111,10 +130,12 @@ def pages(it):
         + get(STAFF, group, "takes")
         + get(STAFF, group, "fingers"),
         **dict.fromkeys(["pupil", "report"], get(FAMILY | STAFF, member)),
+        **dict.fromkeys(["privacy", "whole-export"], get(FAMILY | ADMIN, member)),
+        "erase": post(ADMIN, member, name="Pupil"),
         "consent": post({"guardian", "admin"}, member),
         "pupil-export": get(FAMILY | STAFF, member, "history")
         + get(FAMILY | STAFF, member, "fingers"),
-        **dict.fromkeys(["dashboard", "slipping", "models", "people"], get(ADMIN, school)),
+        **dict.fromkeys(["dashboard", "slipping", "models", "people", "audit"], get(ADMIN, school)),
         "school-settings": get(ADMIN, school)
         + post(ADMIN, school, name="Renamed", time_zone="UTC"),
         "switch-weights": post(ADMIN, school),
@@ -184,7 +205,18 @@ def resources(it):
                 "destroy": ({}, ADMIN),
                 "put consent": ({"may_record": False}, {"guardian", "admin"}),
                 "post transfer": ({"source": group}, ADMIN),
+                "get export": ({}, FAMILY | ADMIN),
+                "post erase": ({"name": "Pupil"}, ADMIN),
                 "get history": ({}, FAMILY | STAFF),
+            },
+        ),
+        "audit": (AuditEntry.objects.first(), ADMIN, {}),
+        "uploads": (
+            it.upload,
+            {"pupil"},
+            {
+                "create": ({"assignment": it.assignment.id, "pupil": it.pupil.id, "size": 9}, TAKE),
+                "put part": ({"start": 0, "content": upload(b"123")}, {"pupil"}),
             },
         ),
         "enrolments": (it.pupil.enrolments.get(), STAFF, {}),
@@ -241,6 +273,7 @@ def resources(it):
                     TAKE,
                 ),
                 "post hand_in": ({}, FAMILY, it.send(SCORE, hand_in=False)),
+                "destroy": ({}, FAMILY, it.send(SCORE, hand_in=False)),
                 "put baseline": ({"is_baseline": True}, TEACHER),
                 "put joints": ({"row": 0, "moved": {"8": [5, 5]}}, TEACHER),
                 "get notes": ({}, TAKE),
@@ -315,7 +348,7 @@ def is_let_in(client, method, address, data, listed):
         ]
         return any("django_session" not in sql and "axes_" not in sql for sql in writes)
     return response.status_code == 200 and (
-        not listed or listed in [row["id"] for row in response.json()["results"]]
+        not listed or str(listed) in [str(row["id"]) for row in response.json()["results"]]
     )
 
 
@@ -326,7 +359,7 @@ def client_of(things, name):
     return client
 
 
-def test_every_route(things):
+def test_every_route(things, settings):
     page_table, api_table = pages(things), resources(things)
     requests = [
         request
@@ -355,12 +388,22 @@ def test_every_route(things):
             for name in ANYONE
         }
         assert answers == {name: 206 if name in who else 404 for name in ANYONE}, field
-    sockets = {"progress-socket": (f"/ws/analyses/{analysis}/", TAKE)}
+    work, member, group = things.assignment.id, things.member.id, things.group.id
+    sockets = {
+        "progress": (f"/ws/analyses/{analysis}/", TAKE),
+        "practice": (f"/ws/assignments/{work}/live/{member}/{{}}/", TAKE),
+        "grid": (f"/ws/classes/{group}/live/", TEACHER),
+        "close-up": (f"/ws/classes/{group}/live/{member}/", TEACHER),
+    }
+    # A full server still lets in, to say so, exactly those who may play.
+    settings.LIVE_PUPILS = 0
     for address, who in (sockets[socket.name] for socket in SOCKETS):
         for origin, allowed in (("http://localhost", who), ("http://elsewhere.test", set())):
             answers = {
                 name: first_answer(
-                    "websocket", address, {"cookie": cookies[name], "origin": origin}
+                    "websocket",
+                    address.format(uuid4()),
+                    {"cookie": cookies[name], "origin": origin},
                 )
                 for name in ANYONE
             }
@@ -368,7 +411,7 @@ def test_every_route(things):
 
     wrong = {}
     clients = {name: client_of(things, name) for name in ANYONE}
-    # Removing a piece removes its files, and signing out ends the session, so those go last.
+    # Signing out ends the session, so it goes last.
     for method, address, data, who, listed in sorted(
         requests, key=lambda one: ("sign-out" in one[1], one[0] != "get")
     ):

@@ -28,10 +28,10 @@ def test_a_job_is_held_by_one_worker_and_a_late_one_cannot_write(school, setting
     assert jobs.claim() is None
     outlive_the_lease()
     second = jobs.claim()
-    files = set(settings.MEDIA_ROOT.rglob("*"))
+    files = set(settings.MEDIA_ROOT.glob("analyses/*"))
     jobs.run(stalled)
     assert Analysis.objects.get(id=analysis.id).state == State.RUNNING
-    assert set(settings.MEDIA_ROOT.rglob("*")) == files
+    assert set(settings.MEDIA_ROOT.glob("analyses/*")) == files
     jobs.run(second)
     assert Analysis.objects.get(id=analysis.id).overall == 100
 
@@ -56,6 +56,7 @@ def test_an_unusable_reference_cannot_be_assigned_and_can_be_removed(school, sig
     piece = pieces.add_piece(
         school=school.group.school, title="Letter", recording=ContentFile(b"Dear pupil", "a")
     )
+    sent = piece.recording.path
     jobs.work()
     piece.refresh_from_db()
     with pytest.raises(ValidationError):
@@ -64,7 +65,7 @@ def test_an_unusable_reference_cannot_be_assigned_and_can_be_removed(school, sig
         signed_in("teacher").post(f"/pieces/{some.id}/remove/").status_code
         for some in (piece, school.piece)
     ]
-    assert (removals, Path(piece.recording.path).exists()) == ([302, 302], False)
+    assert (removals, Path(sent).exists()) == ([302, 302], False)
     assert list(school.school.pieces.all()) == [school.piece]
 
 

@@ -99,7 +99,8 @@ def main():
     with tempfile.TemporaryDirectory() as home, postgres() as database:
         os.environ |= {
             "TOCCATA_HOME": home,
-            "DATABASE_URL": database,
+            "TOCCATA_REQUESTS_A_MINUTE": "100000",
+            "DATABASE_URL": database.address,
             "DJANGO_SETTINGS_MODULE": "toccata.settings",
         }
         os.environ.pop("REDIS_URL", None)

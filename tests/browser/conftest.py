@@ -1,7 +1,5 @@
 """Real servers, started with the `toccata` command, and Chromium."""
 
-import os
-import subprocess
 from contextlib import ExitStack
 from types import SimpleNamespace
 
@@ -9,53 +7,25 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.browser.steps import signed_in
+from tests.installs import Install
 from tests.material import ffmpeg, program
-from tests.servers import TOCCATA, free_port, postgres, redis, running
 
 
 @pytest.fixture
 def start(tmp_path):
     with ExitStack() as stack:
 
-        def start_server(command, *, on_postgres_and_redis=False, **settings):
-            env, port = (
-                os.environ | {"TOCCATA_HOME": str(tmp_path / "home")} | settings,
-                free_port(),
-            )
-            if on_postgres_and_redis:
-                env |= {
-                    "DATABASE_URL": stack.enter_context(postgres()),
-                    "REDIS_URL": stack.enter_context(redis()),
-                }
-            server = stack.enter_context(
-                running(
-                    [*TOCCATA, command, "--port", str(port)],
-                    env=env,
-                    stdout=subprocess.PIPE,
-                    text=True,
-                )
-            )
-            address = server.stdout.readline().split()[-1].rstrip("/")
-            if on_postgres_and_redis:
-                stack.enter_context(running([*TOCCATA, "worker", "--concurrency", "1"], env=env))
+        def start_server(command, **settings):
+            install = stack.enter_context(Install(tmp_path / "home", **settings))
+            server = install.serve(command)
 
             def enrol(name, role):
-                arguments = [
-                    "manage",
-                    "enrol",
-                    name,
-                    "--school",
-                    "School",
-                    "--class",
-                    "Class",
-                    "--role",
-                    role,
-                ]
-                return name, subprocess.check_output(
-                    [*TOCCATA, *arguments], env=env, text=True
-                ).split()[1]
+                place = ("--school", "School", "--class", "Class", "--role", role)
+                return name, install.run("manage", "enrol", name, *place).stdout.split()[1]
 
-            return SimpleNamespace(address=address, enrol=enrol, printed=server.stdout)
+            return SimpleNamespace(
+                address=server.address, enrol=enrol, printed=server.process.stdout
+            )
 
         yield start_server
 
@@ -88,6 +58,12 @@ def chromium(tmp_path):
                 ).new_page()
                 page.set_default_timeout(90_000)
                 page.on("pageerror", errors.append)
+                page.on(
+                    "console",
+                    lambda said: (
+                        "Content Security Policy" in said.text and errors.append(said.text)
+                    ),
+                )
                 page.on("dialog", lambda dialog: dialog.accept())
                 return page
 

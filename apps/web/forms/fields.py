@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
@@ -27,8 +28,10 @@ class Form(forms.Form):
         )
         for name, rows in choices.items():
             field = self.fields[name]
-            assert isinstance(field, forms.ModelChoiceField)
+            assert isinstance(field, forms.ModelChoiceField | RecordingField)
             field.queryset = rows
+            if isinstance(field, RecordingField):
+                continue
             if field.required and not isinstance(field, forms.ModelMultipleChoiceField):
                 field.empty_label = None
                 if len(only := rows[:2]) == 1:
@@ -45,10 +48,34 @@ def some_of(label: Any, **options: Any) -> forms.ModelMultipleChoiceField:
     )
 
 
-def upload(label: Any, accept: str, **options: Any) -> forms.FileField:
-    widget = forms.FileInput({"accept": accept, "data-most-bytes": settings.MOST_UPLOAD_BYTES})
-    return forms.FileField(
-        label=label, widget=widget, error_messages={"empty": _("This file is empty.")}, **options
+class _FileOrUpload(forms.FileInput):
+    def value_from_datadict(self, data: Any, files: Any, name: str) -> Any:
+        return files.get(name) or data.get(name)
+
+
+class RecordingField(forms.FileField):
+    """A file, or the id of the upload in which the page has sent it."""
+
+    queryset: QuerySet
+
+    def to_python(self, data: Any) -> Any:
+        if not (data and isinstance(data, str)):
+            return super().to_python(data)
+        if sent := self.queryset.filter(id=data).first():
+            return sent
+        raise ValidationError(_("That upload is gone, so please choose the file again."))
+
+
+def upload(label: Any, accept: str, *, resumes: bool = False, **options: Any) -> forms.FileField:
+    attributes = {"accept": accept, "data-most-bytes": settings.MOST_UPLOAD_BYTES}
+    field, widget = (
+        (RecordingField, _FileOrUpload) if resumes else (forms.FileField, forms.FileInput)
+    )
+    return field(
+        label=label,
+        widget=widget(attributes | {"data-resumes": resumes}),
+        error_messages={"empty": _("This file is empty.")},
+        **options,
     )
 
 

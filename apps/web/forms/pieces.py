@@ -19,6 +19,7 @@ class PieceForm(Form):
     recording = upload(
         _("Your recording"),
         "video/*,audio/*",
+        resumes=True,
         required=False,
         help_text=_("A video of you playing it, or just the sound."),
     )
@@ -26,7 +27,7 @@ class PieceForm(Form):
 
 class PerformanceForm(Form):
     title = forms.CharField(label=_("Its title"), max_length=200)
-    recording = upload(_("Your recording"), "video/*,audio/*")
+    recording = upload(_("Your recording"), "video/*,audio/*", resumes=True)
 
 
 class ScaleForm(Form):

@@ -1,7 +1,7 @@
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from apps.schools.models import Role
+from apps.schools.models import Role, School
 from apps.web.forms.accounts import time_zone_field
 from apps.web.forms.fields import Form, day, lines, one_of, some_of, upload
 
@@ -10,6 +10,11 @@ class SchoolForm(Form):
     name = forms.CharField(label=_("School's name"), max_length=200)
     time_zone = time_zone_field()
     needs_consent = forms.BooleanField(label=_("Record a pupil only with consent"), required=False)
+    keep_videos_days = School._meta.get_field("keep_videos_days").formfield(min_value=1)
+
+
+class ErasureForm(Form):
+    name = forms.CharField(label=_("Type the pupil's name"), max_length=300)
 
 
 class TermForm(Form):

@@ -57,7 +57,7 @@ class CopyForm(Form):
 
 class TakeForm(Form):
     pupil = one_of(_("Who is playing"))
-    recording = upload(_("Your video"), "video/*,audio/*,.mid,.midi")
+    recording = upload(_("Your video"), "video/*,audio/*,.mid,.midi", resumes=True)
 
 
 class ReviewForm(Form):

@@ -4,14 +4,16 @@ from django.conf import settings
 from django.contrib.auth import login
 from django.contrib.auth import views as auth
 from django.contrib.auth.decorators import login_not_required
-from django.db import connection
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext as _
 from knox.models import AuthToken
 
 from apps.accounts.models import User
+from apps.accounts.services import set_up_code
 from apps.notifications.services import mark_read
+from apps.privacy.access import family_of
 from apps.schools import invitations
 from apps.schools.access import open_invitations
 from apps.schools.services import found_first_school
@@ -19,12 +21,6 @@ from apps.web.forms.accounts import NewAccountForm, NewSchoolForm, SetUpForm, Si
 from apps.web.pages import Request, action, done, paged, posted, submitted
 
 BACKEND = "django.contrib.auth.backends.ModelBackend"
-
-
-@login_not_required
-def health(request: HttpRequest) -> HttpResponse:
-    connection.ensure_connection()
-    return HttpResponse("ok", "text/plain")
 
 
 class SignIn(auth.LoginView):
@@ -52,6 +48,8 @@ class ResetPassword(auth.PasswordResetView):
 def set_up(request: HttpRequest) -> HttpResponse:
     if User.objects.exists():
         raise Http404
+    if not constant_time_compare(request.GET.get("code", ""), code := set_up_code()) and code:
+        return render(request, "accounts/set_up.html", status=403)
     form = SetUpForm(*posted(request))
     if founder := submitted(form, found_first_school):
         login(request, founder, BACKEND)
@@ -74,7 +72,7 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
 
 def account(request: Request) -> HttpResponse:
     """A new token or invitation is shown this once, and kept out of the session."""
-    context: dict[str, Any] = {}
+    context: dict[str, Any] = {"pupils": family_of(request.user)}
     if "token" in request.POST:
         context["token"] = AuthToken.objects.create(request.user)[1]
     if request.user.is_superuser:

@@ -113,13 +113,19 @@ def assignment(request: Request, id: int) -> HttpResponse:
         assignment.school_class_id in taught_ids(request.user),
         recordable_for(request.user, assignment),
     )
-    form = TakeForm(*posted(request), pupil=players, initial={"pupil": number_in(request, "pupil")})
+    form = TakeForm(
+        *posted(request),
+        pupil=players,
+        recording=request.user.uploads.all(),
+        initial={"pupil": number_in(request, "pupil")},
+    )
     if take := submitted(form, submit_take, assignment=assignment, hand_in=teaches):
         return redirect("take", take.id)
     context: dict[str, Any] = {
         "assignment": assignment,
         "teaches": teaches,
         "players": players,
+        "people": {player.id: player.person_id for player in players},
         "first_test": TESTS.get(assignment.kind, [None])[0],
         "form": form if any(player.can_be_recorded for player in players) else None,
         "without_consent": [player for player in players if not player.can_be_recorded],

@@ -72,6 +72,7 @@ def register(request: Request, id: int) -> HttpResponse:
         group.school,
         request,
         "classes/register.html",
+        teaches=id in taught_ids(request.user),
         group=group,
         pupils=pupils,
         teachers=members_in(group, Role.TEACHER),

@@ -9,7 +9,13 @@ from django.utils.translation import gettext as _
 
 from apps.finger_tests import figures, services
 from apps.finger_tests.access import testable_pupils
-from apps.schools.access import managed_classes, schools_run_by, taught_pupils, visible_pupils
+from apps.schools.access import (
+    managed_classes,
+    schools_run_by,
+    taught_ids,
+    taught_pupils,
+    visible_pupils,
+)
 from apps.takes.access import visible_takes
 from apps.web.forms.fingers import SpansForm, TryForm
 from apps.web.pages import Request, action, done, posted, render_in, submitted, valid
@@ -98,6 +104,7 @@ def of_a_class(request: Request, id: int) -> HttpResponse:
         group.school,
         request,
         "fingers/class.html",
+        teaches=id in taught_ids(request.user),
         group=group,
         bands=figures.BANDS,
         fingers=[

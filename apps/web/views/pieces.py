@@ -14,7 +14,9 @@ from ml.judging.wording import NOTE_NAMES
 def library(request: Request) -> HttpResponse:
     if not (schools := schools_taught_in(request.user)):
         raise Http404
-    form = PieceForm(*posted(request, "title"), school=schools)
+    form = PieceForm(
+        *posted(request, "title"), school=schools, recording=request.user.uploads.all()
+    )
     scale_form = ScaleForm(*posted(request, "scale-key"), prefix="scale", school=schools)
     if added := submitted(form, pieces.add_piece) or submitted(scale_form, pieces.add_scale):
         return redirect("piece", added.id)
@@ -29,7 +31,11 @@ def library(request: Request) -> HttpResponse:
 
 def piece(request: Request, id: int) -> HttpResponse:
     piece = get_object_or_404(library_of(request.user), id=id)
-    form = PerformanceForm(*posted(request), initial={"title": _("%s, slowly") % piece})
+    form = PerformanceForm(
+        *posted(request),
+        recording=request.user.uploads.all(),
+        initial={"title": _("%s, slowly") % piece},
+    )
     if added := submitted(form, pieces.add_piece, school=piece.school, original=piece):
         return redirect("piece", added.id)
     first = piece.original_id or piece.id

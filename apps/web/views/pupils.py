@@ -3,6 +3,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
+from apps.privacy.access import pupils_to_export
 from apps.progress.pupils import history, work_of
 from apps.reviews.models import Review
 from apps.schools.access import pupils_to_consent_for, visible_pupils
@@ -47,6 +48,7 @@ def pupil(request: Request, id: int, template: str = "pupils/history.html") -> H
         fixed=[(title, KINDS[kind].title) for title, kind in found.fixed],
         work=[(assignment, grade, comments.get(grade.take or 0, "")) for assignment, grade in work],
         takes=listed(takes).order_by("-created")[:LATEST_TRIES],
+        has_privacy_page=pupils_to_export(request.user).filter(id=id).exists(),
         consent_form=pupils_to_consent_for(request.user).filter(id=id).exists()
         and ConsentForm(initial=vars(pupil)),
     )

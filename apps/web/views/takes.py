@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import Any
 
 from django.contrib import messages
@@ -9,6 +8,9 @@ from django.utils.translation import gettext as _
 
 from apps.analyses.services import set_baseline
 from apps.analyses.stored import performance_of
+from apps.files.services import on_disk
+from apps.privacy.audit import note_watching
+from apps.privacy.erasing import can_be_discarded, discard_take
 from apps.reviews import services as reviews
 from apps.schools.access import taught_ids
 from apps.takes import services as takes
@@ -42,6 +44,7 @@ def take(request: Request, id: int) -> HttpResponse:
         analysis=take.analysis,
         reference=piece and piece.analysis,
         form=form,
+        may_discard=not form and can_be_discarded(take),
         posture_form=PostureForm(),
         waiting=form and queue_of(request.user).count(),
         comments=take.comments.filter(reply_to=None)
@@ -65,6 +68,13 @@ def _after_reviewing(request: Request, take: Take) -> HttpResponse:
 def hand_in(request: Request, id: int) -> None:
     takes.hand_in(get_object_or_404(own_takes(request.user), id=id))
     messages.success(request, _("Handed in."))
+
+
+@action
+def discard(request: Request, id: int) -> HttpResponse:
+    take = get_object_or_404(own_takes(request.user), id=id)
+    discard_take(take)
+    return done(request, _("That try is deleted."), "assignment", take.assignment_id)
 
 
 @action
@@ -93,12 +103,13 @@ def still(request: Request, id: int) -> HttpResponse:
     """Of one hand, with its joints drawn; or, with no `hand`, the bare frame."""
     take = get_object_or_404(visible_takes(request.user), id=id)
     sight, time, hand = _moment(request, take)
-    video = Path(take.analysis.playable.path)
-    picture = (
-        stills.close_up(video, sight, time, hand)
-        if hand
-        else stills.frame_seen_at(video, sight, time)[0].picture
-    )
+    note_watching(request.user, take)
+    with on_disk(take.analysis.playable) as video:
+        picture = (
+            stills.close_up(video, sight, time, hand)
+            if hand
+            else stills.frame_seen_at(video, sight, time)[0].picture
+        )
     return HttpResponse(stills.as_jpeg(picture), "image/jpeg")
 
 

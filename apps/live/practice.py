@@ -1,0 +1,233 @@
+"""A pupil's socket. docs/live.md has the protocol."""
+
+import asyncio
+import errno
+import io
+import time
+from contextlib import suppress
+from itertools import count, islice
+
+from channels.exceptions import ChannelFull
+from django.utils.translation import gettext as _
+from redis import RedisError
+
+from apps.analyses.practice import lesson_for
+from apps.live import seats
+from apps.live.audience import Audience, class_group
+from apps.live.saving import LONGEST_SECONDS, Saver
+from apps.live.sockets import Closing, Message, RefusalError, Socket, off_the_loop
+from apps.repertoire.access import practisable
+from apps.repertoire.models import Assignment
+from apps.schools.models import Membership
+from apps.takes.uploads import connect
+from ml.live import coaches
+from ml.live.stream import Picture, Samples, records_in
+from ml.types import UnusableFileError
+
+SAVE_SECONDS, CHECK_ACCESS_EVERY = 1.0, 3
+IDLE_SECONDS, LONGEST_FRAMING_SECONDS = 20, 600
+MOST_RECORDS_A_MESSAGE = 100
+# With more sound than this waiting for the coach, the socket isn't read.
+MOST_WAITING_SECONDS = 3
+GOING_AWAY, TRY_AGAIN = 1001, 1013
+
+
+class PracticeSocket(Socket):
+    seat: seats.Seat | None = None
+    saver: Saver
+    is_playing = False
+
+    async def connect(self) -> None:
+        if not (allowed := await off_the_loop(self._allowed)):
+            return await self.close()
+        self.assignment, self.pupil = allowed
+        upload = await off_the_loop(
+            connect,
+            id=self.route["id"],
+            sender=self.person,
+            assignment=self.assignment,
+            pupil=self.pupil,
+        )
+        if not upload:
+            return await self.close()
+        await self.accept()
+        self.saver = Saver(upload)
+        if upload.take_id:
+            return await self._end_with(upload.take_id)
+        # One who is coming back mid-piece is never turned away.
+        if seats.is_full() and not upload.received:
+            raise RefusalError(Closing.FULL, _("Live practice is full just now."))
+        self.seat = seats.Seat()
+        self.lesson = await off_the_loop(lesson_for, self.pupil, self.assignment)
+        await self.seat.call(coaches.check_framing, self.lesson.weights)
+        self._sounds: list[Samples] = []
+        self._picture: Picture | None = None
+        self._has_work, self._feeding = asyncio.Event(), asyncio.Lock()
+        self._began = self._heard_at = time.monotonic()
+        self._audience, self._told = Audience(self.pupil.id), list[str]()
+        self._shown: Message = {"pupil": self.pupil.id, "name": str(self.pupil)}
+        self._to_show: asyncio.Queue[Message] = asyncio.Queue(1)
+        own_group = f"pupil-{self.pupil.id}"
+        await self.channel_layer.group_send(own_group, {"type": "replaced", "by": str(upload.id)})
+        self.groups = [own_group, class_group(self.assignment.school_class_id)]
+        for group in self.groups:
+            await self.channel_layer.group_add(group, self.channel_name)
+        await self.tell({"type": "ready", "saved": upload.received} | self.saver.tally)
+        for work in (self._coach(), self._keep_saving(), self._show()):
+            self.keep_doing(work)
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        await super().receive(text_data, bytes_data)
+        self._heard_at = time.monotonic()
+        if bytes_data:
+            await self._take_in(bytes_data)
+        elif text_data == "play":
+            await self._play()
+        elif text_data == "finish":
+            await self._finish()
+        elif text_data:
+            raise RefusalError(Closing.MALFORMED, _("A text message is play or finish."))
+
+    async def websocket_disconnect(self, message: Message) -> None:
+        # The tab was closed, so nothing more will come.
+        try:
+            if self.seat and message["code"] == GOING_AWAY and await self._save():
+                await self.saver.finish()
+        finally:
+            await super().websocket_disconnect(message)
+
+    async def leave(self) -> None:
+        if self.seat:
+            self.seat.leave()
+            with suppress(RefusalError):
+                await self._save()
+
+    async def replaced(self, message: Message) -> None:
+        if message["by"] != str(self.saver.upload.id) and await self._save():
+            await self.saver.finish()
+        raise RefusalError(Closing.REPLACED, _("This pupil is playing live on another page now."))
+
+    async def watcher(self, call: Message) -> None:
+        self._audience.note(call)
+        await self._tell_who_watches()
+
+    def _allowed(self) -> tuple[Assignment, Membership] | None:
+        if not self.is_still_signed_in():
+            return None
+        return practisable(self.person, self.route["assignment"], self.route["pupil"])
+
+    async def _take_in(self, data: bytes) -> None:
+        try:
+            records = list(islice(records_in(io.BytesIO(data)), MOST_RECORDS_A_MESSAGE + 1))
+        except UnusableFileError as error:
+            raise RefusalError(Closing.MALFORMED, str(error)) from error
+        if len(records) > MOST_RECORDS_A_MESSAGE:
+            raise RefusalError(Closing.MALFORMED, _("A message has more than 100 records."))
+        self.count(records=len(records) - 1)
+        sounds = [record for record in records if isinstance(record, Samples) and record.pcm]
+        pictures = [record for record in records if isinstance(record, Picture)]
+        if self.is_playing:
+            seconds = sum(sound.seconds for sound in sounds)
+            is_late = any(picture.time > LONGEST_SECONDS for picture in pictures)
+            if is_late or not self.saver.has_room_for(seconds):
+                return await self._finish()
+            await self.saver.add(data, seconds=seconds)
+        # Every picture is saved, but the coach looks only at the newest.
+        self._sounds += sounds
+        self._picture = pictures[-1] if pictures else self._picture
+        self._has_work.set()
+        if sum(sound.seconds for sound in self._sounds) > MOST_WAITING_SECONDS:
+            await self._feed()
+
+    async def _play(self) -> None:
+        assert self.seat
+        if not self.is_playing:
+            async with self._feeding:
+                self.is_playing, self._sounds, self._picture = True, [], None
+                await self.seat.call(coaches.play, self.lesson, self.saver.tally["seconds"])
+
+    async def _coach(self) -> None:
+        while await self._has_work.wait():
+            await self._feed()
+
+    async def _feed(self) -> None:
+        assert self.seat
+        async with self._feeding:
+            self._has_work.clear()
+            sounds, picture, self._sounds, self._picture = self._sounds, self._picture, [], None
+            try:
+                messages = await self.seat.call(coaches.feed, sounds, picture)
+            except UnusableFileError as error:
+                raise RefusalError(Closing.MALFORMED, str(error)) from error
+            for message in messages:
+                await self.tell(self._noted(message, picture))
+
+    def _noted(self, message: Message, picture: Picture | None) -> Message:
+        """Keeps the counts, and what a watcher is shown."""
+        tally = self.saver.tally
+        match message["type"]:
+            case "settled":
+                tally["playing_errors"] += len(message["mistakes"])
+                return message | tally
+            case "posture":
+                tally["hand_shape_errors"] += message.pop("new_faults")
+                self._shown["hint"] = message["hint"]
+                return message | tally
+            case "notes":
+                self._shown["place"] = message["place"] and message["place"]["name"]
+            case "hands" if picture and self._told and self._to_show.empty():
+                shown = self._shown | tally | {"is_playing": self.is_playing}
+                self._to_show.put_nowait(
+                    message | shown | {"type": "picture", "jpeg": picture.jpeg}
+                )
+        return message
+
+    async def _show(self) -> None:
+        while picture := await self._to_show.get():
+            for channel in self._audience.due_a_picture(self._told):
+                # Nothing that befalls a watcher may disturb the pupil.
+                with suppress(ChannelFull, RedisError):
+                    await self.channel_layer.send(channel, picture)
+
+    async def _tell_who_watches(self) -> None:
+        if (names := self._audience.names) != self._told:
+            await self.tell({"type": "watchers", "names": names})
+            self._told = names
+
+    async def _keep_saving(self) -> None:
+        for turn in count(1):
+            await asyncio.sleep(SAVE_SECONDS)
+            if not turn % CHECK_ACCESS_EVERY and not await off_the_loop(self._allowed):
+                await self._save()
+                await self.saver.finish()
+                raise RefusalError(Closing.NOT_ALLOWED, _("This pupil can't be recorded now."))
+            if not await self._save():
+                raise RefusalError(Closing.REPLACED, _("This performance has ended elsewhere."))
+            await self.tell({"type": "saved", "bytes": self.saver.upload.received})
+            await self._tell_who_watches()
+            now = time.monotonic()
+            if now - self._heard_at > IDLE_SECONDS and self.is_playing:
+                # The page may yet come back, so this is no refusal.
+                return await self.close(TRY_AGAIN)
+            if not self.is_playing and (
+                now - self._began > LONGEST_FRAMING_SECONDS or now - self._heard_at > IDLE_SECONDS
+            ):
+                raise RefusalError(Closing.IDLE, _("Nothing was played, so the camera is off."))
+
+    async def _save(self) -> bool:
+        try:
+            return await self.saver.save()
+        except OSError as error:
+            if error.errno != errno.ENOSPC:
+                raise
+            reason = _("The server's disk is full. What you played so far is kept.")
+            raise RefusalError(Closing.NO_ROOM, reason) from error
+
+    async def _finish(self) -> None:
+        await self._save()
+        take = await self.saver.finish()
+        await self._end_with(take.id if take else None)
+
+    async def _end_with(self, take: int | None) -> None:
+        await self.tell({"type": "finished", "take": take})
+        await self.close(Closing.DONE)

@@ -1,0 +1,1 @@
+"""For whoever runs the server: health, metrics, the queue of jobs, and backups."""
