@@ -48,6 +48,8 @@ class Sound:
     is_exact: bool = False
     # A sound track with nothing on it, as from a muted microphone.
     is_silent: bool = False
+    # When the microphone came on, which may be after the picture began.
+    begins: float = 0.0
 
     @property
     def heard(self) -> list[Note]:

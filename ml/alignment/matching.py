@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from ml.alignment.chords import Chords
 from ml.types import HEARD, Floats, Indices, Note
@@ -106,6 +105,9 @@ def _pairs(
     wanted: list[Note], due: Floats, reach: Floats, notes: Sequence[Note], shift: int
 ) -> dict[int, int]:
     """For each key, the assignment of strokes to slots that is nearest in time."""
+    # Slow to load, and of no use to a command that only looks.
+    from scipy.optimize import linear_sum_assignment
+
     pitches = np.array([note.pitch + shift for note in wanted])
     needs = np.array([note.confidence for note in wanted])
     played, onsets, sureness = np.array(

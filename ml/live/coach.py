@@ -6,6 +6,7 @@ from dataclasses import replace
 from math import inf
 from typing import Any
 
+from ml.hearing.dropouts import Dropouts
 from ml.hearing.notes import Listener
 from ml.hearing.spectrum import SAMPLE_RATE
 from ml.judging.evidence import has_piano
@@ -34,7 +35,7 @@ class Coach:
 
     def __init__(self, *, remembers: float, heard: float = 0) -> None:
         self._tracker, self._listener = HandTracker(remembers=remembers), Listener(live=True)
-        self._resample = Resampler(SAMPLE_RATE)
+        self._resample, self._dropouts = Resampler(SAMPLE_RATE), Dropouts(remembers=20)
         self._began = self._heard = heard
         self._notes: deque[Note] = deque(maxlen=200)
         self._done_at: dict[str, float] = {}
@@ -42,7 +43,9 @@ class Coach:
     def hear(self, sounds: list[Samples]) -> Iterator[Message]:
         for sound in sounds:
             self._heard += sound.seconds
-            struck = self._listener.listen(self._resample(sound))
+            self._dropouts.listen(samples := self._resample(sound))
+            struck = self._listener.listen(samples)
+            struck = struck and self._dropouts.doubting(struck)
             notes = [replace(note, onset=note.onset + self._began) for note in struck]
             self._notes.extend(
                 replace(note, offset=note.onset + 0.5) for note in notes if note.confidence >= HEARD

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ml.alignment.chords import between
-from ml.alignment.following import SPREAD_SECONDS
+from ml.alignment.following import PAUSE_SECONDS, SPREAD_SECONDS
 from ml.alignment.notes import Alignment, align
 from ml.judging.coverage import judge_coverage
 from ml.judging.dynamics import judge_dynamics
@@ -19,7 +19,7 @@ from ml.judging.wording import KINDS, worded, worth_practising
 from ml.pipeline.briefs import WEIGHTS, Brief, beats_a_minute
 from ml.pipeline.watching import judge_by_sight
 from ml.text import gettext
-from ml.types import Assessment, Finding, Measure, Performance, Verdict
+from ml.types import HEARD, Assessment, Finding, Measure, Performance, Sound, Verdict
 
 HEARD_MEASURES = ("notes", "rhythm", "dynamics")
 
@@ -73,6 +73,10 @@ def _assessed(take: Performance, reference: Performance, brief: Brief) -> Assess
     if not alignment:
         reason = ANOTHER_PIECE if has_piano(take.sound) else NO_PIANO
         return Assessment(None, reason, dict.fromkeys(WEIGHTS, Measure(reason=reason)))
+    if recorded := _as_recorded(reference.sound, take.sound, alignment):
+        reference = replace(reference, sound=recorded)
+        alignment = align(take.sound, recorded) or alignment
+    assert reference.sound
     coverage = judge_coverage(alignment)
     verdicts = {
         "notes": judge_notes(coverage.alignment, take.sound, reference.sound),
@@ -93,6 +97,19 @@ def _assessed(take: Performance, reference: Performance, brief: Brief) -> Assess
             coverage=round(coverage.share, 4),
         )
     return assessment
+
+
+def _as_recorded(wanted: Sound, take: Sound, alignment: Alignment) -> Sound | None:
+    """If the picture began before the sound, what fell between the two isn't demanded."""
+    if take.begins < SPREAD_SECONDS or take.heard[0].onset > take.begins + PAUSE_SECONDS:
+        return None
+    gap = np.array([0, take.begins]) + np.array([-1, 1]) * SPREAD_SECONDS
+    start, end = alignment.passages[0].to_reference(gap)
+    notes = [
+        replace(note, confidence=min(note.confidence, HEARD)) if start <= note.onset < end else note
+        for note in wanted.notes
+    ]
+    return replace(wanted, notes=tuple(notes))
 
 
 def _by_sight(take: Performance, reference: Performance, brief: Brief, why: str) -> Assessment:

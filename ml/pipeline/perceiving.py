@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
+from ml.hearing.dropouts import Dropouts
 from ml.hearing.notes import Listener
 from ml.hearing.spectrum import SAMPLE_RATE
 from ml.media.decoding import Frame, counted_duration, open_recording
@@ -29,6 +31,7 @@ def perceive(
     if is_score(path):
         return read_score(path)
     listener, tracker, copy, heard = Listener(), None, None, 0.0
+    dropouts, begins = Dropouts(), None
     with open_recording(path) as recording, ExitStack() as stack:
         is_known = recording.is_photo or recording.states_its_length()
         duration = recording.declared_duration if is_known else counted_duration(path)
@@ -51,10 +54,16 @@ def perceive(
                     copy.show(part)
             else:
                 listener.listen(part)
+                dropouts.listen(part)
+                if begins is None and part.any():
+                    begins = round(heard + int((part != 0).argmax()) / SAMPLE_RATE, 3)
                 heard += len(part) / SAMPLE_RATE
             if duration:
                 progress(min(1, recording.duration / duration))
     sound, sight = listener.finish(), tracker.finish() if tracker else None
+    if sound:
+        notes = tuple(dropouts.doubting(sound.notes))
+        sound = replace(sound, notes=notes, begins=begins if sight and begins else 0.0)
     if sight:
         sight = numbered(sight, sound.heard if sound else ())
     used = ["notes"] * bool(sound) + ["detector", "keypoints"] * bool(sight)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ml.types import Keyboard, Landmark, Note, Performance, Sight, Sound
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 KEYBOARD = "keyboard_"
 
 

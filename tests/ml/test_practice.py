@@ -9,7 +9,7 @@ from ml.hearing.spectrum import SAMPLE_RATE
 from ml.judging.wording import KINDS
 from ml.pipeline.assessing import assess
 from ml.types import Note
-from tests.material import exact, ffmpeg, heard, kinds, perceived, real, samples_of
+from tests.material import exact, ffmpeg, heard, kinds, perceived, real, samples_of, tune, wandering
 
 STOP = np.zeros(2 * SAMPLE_RATE, np.float32)
 
@@ -156,3 +156,11 @@ def test_either_staff_of_a_score_alone(name, hand):
     assessment = assess(exact(part), score)
     assert assessment.playing_errors == 0
     assert ("one_hand", hand) in [(found.kind, found.hand) for found in assessment.findings]
+
+
+def test_what_was_played_before_the_microphone_came_on_is_not_missed():
+    notes = tune(wandering(40))
+    late = exact(notes[5:])
+    unheard = replace(late, sound=replace(late.sound, begins=2.4))
+    assert kinds(assess(late, exact(notes))) == ["started_late"]
+    assert (kinds(excused := assess(unheard, exact(notes))), excused.overall) == ([], 100)
