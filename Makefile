@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench bench-school bench-live drills clips train fine-tune
+.PHONY: demo test lint lock bench bench-school bench-live drills clips train fine-tune
 
 demo: .venv/installed
 	$(BIN)/toccata demo $(if $(PORT),--port $(PORT))
@@ -15,6 +15,11 @@ lint: .venv/installed-test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# OPTIONS=--upgrade takes the newest of everything.
+lock: .venv/installed-test
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-annotate --custom-compile-command "make lock" --quiet -o requirements.lock $(OPTIONS)
 
 # PARTS picks some of them, as in `make bench PARTS=hearing`.
 bench: .venv/installed-training
@@ -47,10 +52,10 @@ fine-tune: .venv/installed-training
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/installed: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --editable .
+.venv/installed: pyproject.toml requirements.lock | $(BIN)/python
+	$(BIN)/pip install --quiet --constraint requirements.lock --editable .
 	@touch $@
 
-.venv/installed-%: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --editable '.[$*]'
+.venv/installed-%: pyproject.toml requirements.lock | $(BIN)/python
+	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[$*]'
 	@touch $@

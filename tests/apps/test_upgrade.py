@@ -1,6 +1,8 @@
-"""What the first release stored opens whole."""
+"""What each release stored opens whole."""
 
 import json
+import zipfile
+from types import SimpleNamespace
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -12,6 +14,7 @@ from apps.accounts.models import User
 from apps.reviews.services import rule
 from apps.takes.access import queue_of
 from apps.takes.models import Take
+from tests.installs import Install, analysed, api
 from tests.material import REPOSITORY
 
 RELEASED = REPOSITORY / "tests" / "released"
@@ -87,3 +90,26 @@ def test_a_school_from_the_first_release(transactional_db, client):
         },
     )
     assert Take.objects.get(id=waiting.id).summary.score > result["overall"]
+
+
+def test_a_home_from_the_second_release(tmp_path):
+    """It has a reviewed take, and one that was still queued. Both files have a location tag."""
+    zipfile.ZipFile(RELEASED / "home-2.zip").extractall(tmp_path)
+    with Install(tmp_path) as install:
+        server = install.serve()
+        token = install.evaluate(
+            "AuthToken.objects.create(User.objects.get(username='teacher'))[1]"
+        )
+        teacher = api(server, SimpleNamespace(token=token.strip()))
+        old, queued = (analysed(teacher, take) for take in (1, 2))
+        assert (old["score"], old["analysis"]["overall"]) == (70, 41.6)
+        assert old["result"]["playing_errors"] == queued["result"]["playing_errors"] == 2
+        assert teacher.get("/api/measurements/").json()["count"] == 1
+        video = teacher.get(f"/media/{old['analysis']['id']}/playable").content
+        assert teacher.get("/api/takes/1/curves/").status_code == 200 and b"ftyp" in video
+
+        teacher.patch("/api/assignments/1/", json={"hands": "right"}).raise_for_status()
+        assert analysed(teacher, 1)["result"]["playing_errors"] == 2
+        install.evaluate("__import__('apps.analyses.tasks', fromlist=['clean']).clean()")
+        assert not any(b"+51.5" in file.read_bytes() for file in tmp_path.glob("media/*/*"))
+        assert len(list(tmp_path.glob("media/recordings/*"))) == 2
