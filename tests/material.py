@@ -1,5 +1,6 @@
 """The recordings and programs that the tests use."""
 
+import io
 import json
 import os
 import shutil
@@ -10,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
+from PIL import Image
 
 from ml.hearing.notes import Listener
 from ml.hearing.spectrum import SAMPLE_RATE
@@ -48,6 +50,11 @@ def program(name):
 def ffmpeg(*arguments):
     subprocess.run([program("ffmpeg"), "-nostdin", "-v", "error", "-y", *arguments], check=True)
     return arguments[-1]
+
+
+def pdf():
+    Image.new("L", (8, 8)).save(file := io.BytesIO(), "PDF")
+    return file.getvalue()
 
 
 def samples_of(path):

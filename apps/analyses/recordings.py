@@ -16,7 +16,7 @@ from ml.types import UnusableFileError
 
 # The folders of files as they came, and as they are kept.
 AS_SENT, CLEANED = "uploads", "recordings"
-MOST_AT_A_TIME = 20
+MOST_AT_A_TIME = 100
 
 
 def clean(subject: Piece | Take) -> None:

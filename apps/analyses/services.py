@@ -47,11 +47,11 @@ def submit_take(
         # Copying a large upload takes seconds, so it is done before the database is locked.
         take.recording = files.save(AS_SENT, recording)
     with transaction.atomic():
+        if isinstance(recording, Upload):
+            recording = whole_upload(recording, pupil=pupil, assignment=assignment)
         # One at a time for each pupil, and never for one who has just been erased.
         if not Membership.objects.select_for_update(no_key=True).filter(id=pupil.id).order_by():
             raise ValidationError(_("This pupil is no longer at the school."))
-        if isinstance(recording, Upload):
-            recording = whole_upload(recording, pupil=pupil, assignment=assignment)
         if double := recording.take if isinstance(recording, Upload) else _sent_just_now(take):
             files.remove(take.recording.name)
             take = double

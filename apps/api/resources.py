@@ -62,6 +62,8 @@ class Readable(viewsets.ReadOnlyModelViewSet):
 
     def initial(self, request: Request, *given: Any, **route: Any) -> None:
         super().initial(request, *given, **route)
+        if request.method == "GET" and self.user.remembered is None:
+            self.user.remembered = {}
         timezone.activate(usual_zone(self.user))
 
     def get_queryset(self) -> QuerySet:

@@ -7,9 +7,7 @@ import time
 from contextlib import suppress
 from itertools import count, islice
 
-from channels.exceptions import ChannelFull
 from django.utils.translation import gettext as _
-from redis import RedisError
 
 from apps.analyses.practice import lesson_for
 from apps.live import seats
@@ -64,16 +62,14 @@ class PracticeSocket(Socket):
         self._picture: Picture | None = None
         self._has_work, self._feeding = asyncio.Event(), asyncio.Lock()
         self._began = self._heard_at = time.monotonic()
-        self._audience, self._told = Audience(self.pupil.id), list[str]()
-        self._shown: Message = {"pupil": self.pupil.id, "name": str(self.pupil)}
-        self._to_show: asyncio.Queue[Message] = asyncio.Queue(1)
+        self._audience = Audience(self.pupil, self)
         own_group = f"pupil-{self.pupil.id}"
         await self.channel_layer.group_send(own_group, {"type": "replaced", "by": str(upload.id)})
         self.groups = [own_group, class_group(self.assignment.school_class_id)]
         for group in self.groups:
             await self.channel_layer.group_add(group, self.channel_name)
         await self.tell({"type": "ready", "saved": upload.received} | self.saver.tally)
-        for work in (self._coach(), self._keep_saving(), self._show()):
+        for work in (self._coach(), self._keep_saving(), self._audience.keep_showing()):
             self.keep_doing(work)
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
@@ -108,8 +104,7 @@ class PracticeSocket(Socket):
         raise RefusalError(Closing.REPLACED, _("This pupil is playing live on another page now."))
 
     async def watcher(self, call: Message) -> None:
-        self._audience.note(call)
-        await self._tell_who_watches()
+        await self._audience.hear_from(call)
 
     def _allowed(self) -> tuple[Assignment, Membership] | None:
         if not self.is_still_signed_in():
@@ -171,28 +166,14 @@ class PracticeSocket(Socket):
                 return message | tally
             case "posture":
                 tally["hand_shape_errors"] += message.pop("new_faults")
-                self._shown["hint"] = message["hint"]
+                self._audience.caption(hint=message["hint"])
                 return message | tally
             case "notes":
-                self._shown["place"] = message["place"] and message["place"]["name"]
-            case "hands" if picture and self._told and self._to_show.empty():
-                shown = self._shown | tally | {"is_playing": self.is_playing}
-                self._to_show.put_nowait(
-                    message | shown | {"type": "picture", "jpeg": picture.jpeg}
-                )
+                self._audience.caption(place=message["place"] and message["place"]["name"])
+            case "hands" if picture:
+                shown = tally | {"hands": message["hands"], "is_playing": self.is_playing}
+                self._audience.offer(picture.jpeg, **shown)
         return message
-
-    async def _show(self) -> None:
-        while picture := await self._to_show.get():
-            for channel in self._audience.due_a_picture(self._told):
-                # Nothing that befalls a watcher may disturb the pupil.
-                with suppress(ChannelFull, RedisError):
-                    await self.channel_layer.send(channel, picture)
-
-    async def _tell_who_watches(self) -> None:
-        if (names := self._audience.names) != self._told:
-            await self.tell({"type": "watchers", "names": names})
-            self._told = names
 
     async def _keep_saving(self) -> None:
         for turn in count(1):
@@ -204,7 +185,7 @@ class PracticeSocket(Socket):
             if not await self._save():
                 raise RefusalError(Closing.REPLACED, _("This performance has ended elsewhere."))
             await self.tell({"type": "saved", "bytes": self.saver.upload.received})
-            await self._tell_who_watches()
+            await self._audience.tell_the_pupil()
             now = time.monotonic()
             if now - self._heard_at > IDLE_SECONDS and self.is_playing:
                 # The page may yet come back, so this is no refusal.

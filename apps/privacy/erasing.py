@@ -48,9 +48,12 @@ def erase_pupil(*, pupil: Membership, by: User, name: str) -> None:
     if name.casefold().split() != str(pupil).casefold().split():
         raise ValidationError(_("That is not this pupil's name, so nothing was erased."))
     person, school = pupil.person, pupil.school
+    takes = Take.objects.filter(pupil=person, school_class__school=school)
+    # In the order in which uploads and jobs take these locks.
     list(pupil.uploads.select_for_update())
+    _lock_analyses(takes)
     list(Membership.objects.select_for_update().filter(id=pupil.id).order_by())
-    _delete(Take.objects.filter(pupil=person, school_class__school=school))
+    _delete(takes)
     # Work that is set for nobody in particular is everybody's.
     for work in Assignment.objects.filter(pupils=pupil):
         if work.pupils.count() == 1 and not work.takes.exists():
@@ -70,10 +73,13 @@ def erase_pupil(*, pupil: Membership, by: User, name: str) -> None:
     note(by, Deed.ERASED, Subject(school.id))
 
 
+def _lock_analyses(takes: QuerySet[Take]) -> None:
+    """A job that is finishing either names its files before this, or finds its row gone."""
+    list(Analysis.objects.select_for_update().filter(take__in=takes.values("id")).only("id"))
+
+
 def _delete(takes: QuerySet[Take]) -> None:
-    # A job that is finishing either names its files before this, or finds its row gone.
-    ids = [take.id for take in takes.only("id")]
-    list(Analysis.objects.select_for_update().filter(take__in=ids).only("id"))
+    _lock_analyses(takes)
     for take in takes.select_for_update(of=["self"]):
         Notification.objects.filter(address=take.address).delete()
     takes.delete()

@@ -2,7 +2,14 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from apps.accounts.models import User
 from apps.repertoire.models import Assignment, Kind, Piece
-from apps.schools.access import members_in, own_pupils, places_of, school_ids, taught_ids
+from apps.schools.access import (
+    members_in,
+    own_pupils,
+    places_of,
+    remembered,
+    school_ids,
+    taught_ids,
+)
 from apps.schools.models import Membership, Role
 
 _RELATED = ("piece", "school_class__school")
@@ -52,6 +59,7 @@ def practisable(user: User, assignment: int, pupil: int) -> tuple[Assignment, Me
     return (work, player) if work and player and player.can_be_recorded else None
 
 
+@remembered
 def _family_ids(user: User, field: str) -> list[int]:
     return [
         id

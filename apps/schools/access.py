@@ -1,5 +1,9 @@
 """Ids are fetched into lists first: Postgres plans an OR of subqueries as a scan of the table."""
 
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar, cast
+
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
@@ -19,6 +23,23 @@ from apps.schools.models import (
 NOTHING = Q(pk__in=[])
 
 
+Lookup = TypeVar("Lookup", bound=Callable[..., Any])
+
+
+def remembered(lookup: Lookup) -> Lookup:
+    """One page asks the same of the same person many times."""
+
+    @wraps(lookup)
+    def look_up(user: User, *given: Any) -> Any:
+        memory = {} if user.remembered is None else user.remembered
+        if (lookup, given) not in memory:
+            memory[lookup, given] = lookup(user, *given)
+        return memory[lookup, given]
+
+    return cast("Lookup", look_up)
+
+
+@remembered
 def school_ids(user: User, *roles: Role) -> list[int]:
     """In any role, unless some are named."""
     memberships = user.memberships.filter(has_left=False, role__in=roles or Role.values)
@@ -37,6 +58,7 @@ def schools_taught_in(user: User) -> QuerySet[School]:
     return schools_of(user, Role.TEACHER)
 
 
+@remembered
 def taught_ids(user: User) -> list[int]:
     enrolments = user.enrolments.filter(role=Role.TEACHER, ended=None)
     return list(enrolments.values_list("school_class", flat=True))
@@ -56,6 +78,7 @@ def classes_run_by(user: User) -> QuerySet[SchoolClass]:
     return SchoolClass.objects.filter(school__in=school_ids(user, Role.ADMIN))
 
 
+@remembered
 def own_pupils(user: User) -> QuerySet[Membership]:
     """Themself where they learn, and their children."""
     ids = [
@@ -90,6 +113,7 @@ def managed_pupils(user: User) -> QuerySet[Membership]:
     return taught_pupils(user) | members_run_by(user).filter(role=Role.PUPIL)
 
 
+@remembered
 def taught_pupils(user: User) -> QuerySet[Membership]:
     theirs = NOTHING
     places = Enrolment.objects.filter(
@@ -141,6 +165,7 @@ def open_invitations() -> QuerySet[Invitation]:
     return Invitation.objects.filter(accepted_by=None, sent__gt=timezone.now() - INVITATIONS_LAST)
 
 
+@remembered
 def usual_zone(user: User) -> str:
     zones = user.memberships.order_by("has_left", "id").values_list("school__time_zone", flat=True)
     return zones.first() or usual_time_zone()

@@ -1,13 +1,14 @@
 from django.db.models import Q, QuerySet
 
 from apps.accounts.models import User
-from apps.schools.access import NOTHING, own_pupils, taught_ids
+from apps.schools.access import NOTHING, own_pupils, remembered, taught_ids
 from apps.schools.models import SchoolClass
 from apps.takes.models import Take
 
 _RELATED = ("pupil", "assignment__piece", "school_class__school")
 
 
+@remembered
 def _of_their_family(user: User) -> Q:
     theirs = NOTHING
     for pupil in own_pupils(user):

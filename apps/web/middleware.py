@@ -44,10 +44,11 @@ class Troubles(MiddlewareMixin):
         return response
 
 
-class SchoolTime(MiddlewareMixin):
-    """For pages that aren't about one school."""
+class Visitor(MiddlewareMixin):
+    """Their time zone, for pages that aren't about one school, and a memory of their access."""
 
     def process_request(self, request: HttpRequest) -> None:
         timezone.deactivate()
         if request.user.is_authenticated:
+            request.user.remembered = {} if request.method == "GET" else None
             timezone.activate(usual_zone(request.user))

@@ -67,7 +67,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "apps.web.middleware.PrivatePages",
     "apps.web.rates.RateLimits",
-    "apps.web.middleware.SchoolTime",
+    "apps.web.middleware.Visitor",
     "apps.web.auditing.Auditing",
     "axes.middleware.AxesMiddleware",
 ]
@@ -156,6 +156,7 @@ if REDIS_URL:
     }
 else:
     _layer = {"BACKEND": "channels.layers.InMemoryChannelLayer"}
+    CELERY_BROKER_TRANSPORT = "toccata.file_queue:Transport"
     (_queue := HOME / "queue").mkdir(exist_ok=True)
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "data_folder_in": str(_queue),

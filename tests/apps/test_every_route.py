@@ -26,7 +26,7 @@ from apps.takes.uploads import begin
 from ml.pipeline.briefs import WEIGHTS
 from tests.apps.conftest import PEOPLE
 from tests.apps.sockets import first_answer
-from tests.material import CLIPS, SCORE
+from tests.material import CLIPS, SCORE, pdf
 
 SIGNED_IN = set(PEOPLE)
 ANYONE = SIGNED_IN | {"stranger"}
@@ -52,7 +52,7 @@ def things(school):
             school=school.school, title="Spare", recording=upload(video.read())
         )
     jobs.work()
-    pieces.attach_sheet(piece=school.piece, sheet=upload(b"%PDF-1.4"))
+    pieces.attach_sheet(piece=school.piece, sheet=upload(pdf()))
     type_spans(pupil=school.members["pupil"], teacher=school.teacher, spans={"R1-5": 12})
     note_watching(school.teacher, take)
     Analysis.objects.filter(take=school.send(SCORE, hand_in=False)).update(
@@ -102,7 +102,7 @@ def pages(it):
         + post(LIBRARY, school=school, title="New", score=upload()),
         "piece": get(LIBRARY, it.piece.id)
         + post(LIBRARY, it.piece.id, title="Slow", recording=upload()),
-        "attach-sheet": post(LIBRARY, it.spare.id, sheet=upload(b"%PDF-1.4")),
+        "attach-sheet": post(LIBRARY, it.spare.id, sheet=upload(pdf())),
         "trim": post(LIBRARY, it.spare.id, start=1),
         "remove-piece": post(LIBRARY, it.spare.id),
         "assignment": get(CLASS, it.assignment.id)
@@ -244,7 +244,7 @@ def resources(it):
                     school | {"key": "C major", "octaves": 1, "hands": "both"},
                     LIBRARY,
                 ),
-                "put sheet": ({"sheet": upload(b"%PDF-1.4")}, LIBRARY, it.spare),
+                "put sheet": ({"sheet": upload(pdf())}, LIBRARY, it.spare),
                 "post trim": ({"start": 1}, LIBRARY, it.spare),
                 "get places": ({}, LIBRARY),
                 "put places": ({"bar_lines": [], "sections": []}, LIBRARY),

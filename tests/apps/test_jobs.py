@@ -1,7 +1,9 @@
 from io import StringIO
 from pathlib import Path
+from queue import Empty
 
 import pytest
+from celery import current_app
 from django.contrib.auth import authenticate
 from django.core.exceptions import ValidationError
 from django.core.files.base import ContentFile
@@ -112,3 +114,21 @@ def test_a_place_must_be_a_time(school, signed_in, time):
         .status_code
         == 400
     )
+
+
+def test_a_half_written_message_does_not_stop_the_worker(settings):
+    (settings.HOME / "queue" / "0_torn.celery.msg").touch()
+    with current_app.connection_for_read() as connection, pytest.raises(Empty):
+        connection.channel()._get("celery")
+
+
+def test_classes_take_turns_and_our_own_failures_can_be_retried(school, signed_in):
+    backlog = [submit(school, SCORE.read_bytes()).analysis for _ in range(3)]
+    other = school.members["outsider"].school
+    single = pieces.add_piece(school=other, title="New", score=ContentFile(SCORE.read_bytes(), "a"))
+    assert [jobs.claim() for _ in range(4)] == [backlog[0], single.analysis, *backlog[1:]]
+    for job, error in zip(backlog, (jobs.OUR_FAULT, "This is no video."), strict=False):
+        Analysis.objects.filter(id=job.id).update(state=State.FAILED, error=error)
+    assert signed_in("admin").get("/jobs/").text.count(">Retry<") == 1
+    signed_in("admin").post("/jobs/retry/")
+    assert (jobs.claim(), jobs.claim()) == (backlog[0], None)

@@ -164,7 +164,9 @@ def main():
     clips = [VIDEOS / f"{name}.mp4" for name in WITH_PIANO]
     with (
         tempfile.TemporaryDirectory() as folder,
-        Install(Path(folder), TOCCATA_LIVE_PUPILS=str(options.pupils), TOCCATA_WORKER_NICENESS="10") as install,
+        Install(
+            Path(folder), TOCCATA_LIVE_PUPILS=str(options.pupils), TOCCATA_WORKER_NICENESS="10"
+        ) as install,
     ):
         # A clip with no piano is played against the sample piece.
         sample = (CLIPS / "teacher.mp4", SCORE)

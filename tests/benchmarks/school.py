@@ -34,6 +34,8 @@ def addresses(take):
         f"/pupils/{member}/hands/",
         f"/pupils/{member}/tests/R2/",
         f"/api/members/{member}/history/",
+        f"/assignments/{work}/live/{member}/",
+        f"/pupils/{member}/history.csv",
     ]
     of_the_class = [
         f"/classes/{group}/",
@@ -43,6 +45,8 @@ def addresses(take):
     ]
     teaching = [
         "/queue/",
+        f"/classes/{group}/live/",
+        f"/classes/{group}/gradebook.csv",
         "/pieces/",
         f"/pieces/{piece}/",
         f"/classes/{group}/assign/",
@@ -59,10 +63,13 @@ def addresses(take):
         "settings/",
         "models/",
         "norms/",
+        "audit/",
     )
     running = [
         *(f"/schools/{school.id}/{part}" for part in parts),
         f"/people/{member}/",
+        f"/pupils/{member}/privacy/",
+        "/jobs/",
         f"/terms/{school.terms.first().id}/",
         f"/pupils/{member}/",
         *(f"/api/schools/{school.id}/{part}/" for part in ("dashboard", "slipping")),

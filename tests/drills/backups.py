@@ -1,5 +1,6 @@
 """A school is backed up while it runs, and restored into an empty install on the other database."""
 
+import json
 import re
 
 import httpx
@@ -15,6 +16,14 @@ SKIPPED = re.compile(r"/static/|/news/|/audit/|/privacy/|\.zip|/live/")
 TOKEN = re.compile(rb'name="csrfmiddlewaretoken" value="\w+"')
 
 
+# Postgres keeps the keys of JSON in an order of its own.
+DATA = re.compile(rb'(?<=type="application/json">).*?(?=</script>)|^{.*}$')
+
+
+def _in_order(found):
+    return json.dumps(json.loads(found[0]), sort_keys=True).encode()
+
+
 def everything_seen(server, people):
     """Each page and file that each of them can reach by links."""
     seen = {}
@@ -26,7 +35,7 @@ def everything_seen(server, people):
                 answer = browser.get(address := waiting.pop())
                 assert answer.status_code < 400, address
                 body = answer.content.replace(server.address.encode(), b"")
-                seen[person.member, address] = TOKEN.sub(b"", body)
+                seen[person.member, address] = DATA.sub(_in_order, TOKEN.sub(b"", body))
                 if "html" in answer.headers["Content-Type"]:
                     links = {link.replace("&amp;", "&") for link in LINK.findall(answer.text)}
                     waiting |= {
@@ -65,7 +74,8 @@ def back_up_and_restore(folder, on_postgres_and_redis):
         new.run("restore", backup)
         restored = Ledger(server := new.serve(), school)
         again = everything_seen(server, people)
-        assert [page for page in pages | again if pages.get(page) != again.get(page)] == []
+        different = [page for page in pages | again if pages.get(page) != again.get(page)]
+        assert not different, different
         assert files_of(new) == files and len(pages) > 30
         restored.accepted = ledger.accepted
         restored.submit(a_take(2))

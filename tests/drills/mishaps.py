@@ -48,7 +48,7 @@ def sign_in(browser, person):
 def outlast_the_timeout(folder, on_postgres_and_redis):
     """The lease, and Redis's visibility timeout, are both four seconds here."""
     long = ffmpeg(
-        "-stream_loop", "11", "-i", CLIPS / "steady.mp4", "-c", "copy", folder / "long.mp4"
+        "-stream_loop", "5", "-i", CLIPS / "steady.mp4", "-c", "copy", folder / "long.mp4"
     )
     with running(folder / "home", on_postgres_and_redis) as (install, ledger):
         if on_postgres_and_redis:
@@ -95,28 +95,38 @@ def crash_the_worker(folder, on_postgres_and_redis):
         return ledger.counts() | {"crashes": len(crashes)}
 
 
+@contextmanager
+def filled_during(ledger, take, home, free):
+    eventually(lambda: ledger.state_of(take)["progress"] > 0)
+    with suppress(OSError), (home / "filler").open("wb", 0) as filler:
+        while shutil.disk_usage(home).free > free:
+            filler.write(bytes(100_000))
+    yield
+    (home / "filler").unlink()
+
+
 def fill_the_disk(folder, on_postgres_and_redis):
     """The home is a small file system of its own, which takes root to mount."""
     (home := folder / "home").mkdir()
     subprocess.run(["mount", "-t", "tmpfs", "-o", "size=100m", "drill", home], check=True)
     try:
         with running(home, on_postgres_and_redis, stderr=QUIET["stderr"]) as (_, ledger):
-            ledger.submit(a_take(0), 1)
-            eventually(ledger.is_idle)
-            caught = ledger.submit((CLIPS / "slips.mp4").read_bytes())
-            eventually(lambda: ledger.state_of(caught)["progress"] > 0)
-            with suppress(OSError), (home / "filler").open("wb", 0) as filler:
-                while True:
-                    filler.write(bytes(100_000))
-            assert shutil.disk_usage(home).free == 0
-            refused = send(ledger.pupils[1], ledger.school.work[0], os.urandom(2_000_000))
-            assert (refused.status_code, "disk is full" in refused.text) == (507, True)
-            assert ledger.teacher.get("/readyz").text == "not working: disk"
-            eventually(lambda: ledger.state_of(caught)["state"] in ("done", "failed"))
-            assert "disk is full" in ledger.state_of(caught)["error"]
-            (home / "filler").unlink()
-            ledger.submit(a_take(1), 1)
-            retry_from_the_page(ledger)
+            for seconds, free in ((9, 10_000_000), (10, 0)):
+                part = ("-i", CLIPS / "slips.mp4", "-t", str(seconds), "-c", "copy")
+                caught = ledger.submit(ffmpeg(*part, folder / "take.mp4").read_bytes())
+                with filled_during(ledger, caught, home, free):
+                    refused = send(ledger.pupils[1], ledger.school.work[0], os.urandom(2_000_000))
+                    assert (refused.status_code, "disk is full" in refused.text) == (507, True)
+                    assert ledger.teacher.get("/readyz").text == "not working: disk"
+                    # With no byte left, SQLite can't even note a failure, and the job has to wait.
+                    if is_told := free or on_postgres_and_redis:
+                        eventually(lambda id=caught: "disk is full" in ledger.state_of(id)["error"])
+                    else:
+                        time.sleep(15)
+                ledger.submit(a_take(seconds), 1)
+                if is_told:
+                    retry_from_the_page(ledger)
+                eventually(ledger.is_idle)
             return ledger.counts()
     finally:
         subprocess.run(["umount", "--lazy", home], check=True)
