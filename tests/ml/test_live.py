@@ -93,11 +93,19 @@ def of_type(messages, kind):
 
 @pytest.mark.parametrize("name", ["steady", "slips", "flat-fingers"])
 def test_live_tells_what_an_upload_does_and_scores_the_same(name, tmp_path):
-    clip, reference = CLIPS / f"{name}.mp4", combined([perceived(CLIPS / "teacher.mp4"), perceived(SCORE)])
-    uploaded, messages = assess(perceived(clip), reference), told(Playing(Lesson(reference), heard=0), clip)
+    clip, reference = (
+        CLIPS / f"{name}.mp4",
+        combined([perceived(CLIPS / "teacher.mp4"), perceived(SCORE)]),
+    )
+    uploaded, messages = (
+        assess(perceived(clip), reference),
+        told(Playing(Lesson(reference), heard=0), clip),
+    )
     (tmp_path / "saved").write_bytes(b"".join(bytes(record) for _, record in records_of(clip)))
     write_recording(tmp_path / "saved", tmp_path / "take")
-    assert assess(perceive(tmp_path / "take"), reference).overall == pytest.approx(uploaded.overall, abs=2)
+    assert assess(perceive(tmp_path / "take"), reference).overall == pytest.approx(
+        uploaded.overall, abs=2
+    )
     mistakes = [one["message"] for said in of_type(messages, "settled") for one in said["mistakes"]]
     assert mistakes == [one.message for one in uploaded.findings if one.pitch or one.expected]
     hints = [message["hint"] for message in of_type(messages, "posture")]
@@ -110,7 +118,9 @@ def test_a_real_pianist_playing_the_reference_is_hardly_ever_faulted():
     coach = Playing(Lesson(perceive(clip, fps=None)), heard=0)
     messages = [one for _, sound in records_of(clip, None) for one in coach.hear([sound])]
     verdicts = [note["verdict"] for one in of_type(messages, "notes") for note in one["notes"]]
-    faults = verdicts.count("wrong") + sum(len(one["mistakes"]) for one in of_type(messages, "settled"))
+    faults = verdicts.count("wrong") + sum(
+        len(one["mistakes"]) for one in of_type(messages, "settled")
+    )
     assert verdicts.count("right") > 0.8 * len(verdicts) and faults < 0.01 * len(verdicts)
 
 
@@ -128,7 +138,10 @@ def test_the_framing_check_passes_good_filming_and_fails_a_dark_silent_room():
     assert [(good[name], bad[name]) for name in checks] == [(True, False)] * 4
 
 
-@given(edits=st.lists(st.tuples(st.integers(0, 760), st.integers(0, 255)), max_size=6), cut=st.integers(0, 1500))
+@given(
+    edits=st.lists(st.tuples(st.integers(0, 760), st.integers(0, 255)), max_size=6),
+    cut=st.integers(0, 1500),
+)
 def test_a_damaged_message_is_read_or_refused_with_a_reason(edits, cut):
     data = bytearray(bytes(Samples(48000, bytes(100))) + bytes(Picture(0.5, jpeg())))
     for place, value in edits:
