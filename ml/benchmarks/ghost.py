@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from torch import nn
 
 from ml.benchmarks.running import Row
-from ml.training.export import export
+from ml.training.export import write
 from ml.training.keypoints.network import GhostConvolution, GHRNet
 from ml.training.keypoints.recipe import RECIPE
 from ml.training.layers import convolution
@@ -38,7 +39,13 @@ def _plain(network: nn.Module) -> nn.Module:
 
 def _milliseconds(network: nn.Module) -> float:
     with TemporaryDirectory() as folder:
-        export(RECIPE, network, file=(file := Path(folder) / "network.onnx"))
+        file = Path(folder) / "network.onnx"
+        # Only the speed matters, so any pictures will do to calibrate it.
+        write(
+            replace(RECIPE, batches=lambda rng: iter([(RECIPE.example_input(),)])),
+            network,
+            file=file,
+        )
         run, crops = Network(file), RECIPE.example_input().numpy()
     run(crops)
     start = time.process_time()

@@ -16,7 +16,7 @@ from ml.types import Float32, Floats, Note, Performance
 
 @cache
 def piano() -> pianos.Piano:
-    return pianos.sampled_piano(TRAINING_DATA / "piano-samples" / pianos.HELD_OUT)
+    return pianos.Piano(pianos.sampled_keys(TRAINING_DATA / "piano-samples" / pianos.HELD_OUT))
 
 
 def room() -> Floats:

@@ -11,18 +11,18 @@ from numpy.random import Generator
 from ml.benchmarks import held_out
 from ml.hearing.spectrum import SAMPLE_RATE
 from ml.media.encoding import write_mp4
-from ml.training.folders import EXAMPLES
+from ml.training.folders import RENDERS
 from ml.training.rendering import piano
 from ml.training.rendering.canvas import Camera
 from ml.training.rendering.filming import HEIGHT, WIDTH, Room, camera_at, film
+from ml.training.rendering.people import make_arms
 from ml.training.rendering.performing import Player
 from ml.training.rendering.postures import SHAPES, Posture
-from ml.training.rendering.rig import Arm, make_arms
+from ml.training.rendering.rig import Arm
 from ml.training.rendering.scenes import random_lighting
 from ml.training.rendering.skin import Skin
 from ml.types import Note, Side
 
-FOLDER = EXAMPLES.with_name("renders")
 # Training's seeds are small numbers.
 SEED, PEOPLE = 90_210, 24
 # Degrees above the keys, and degrees round from the keyboard's end towards the player's back.
@@ -55,7 +55,7 @@ class Clip:
 
     def file(self) -> Path:
         """Rendered the first time that it is asked for."""
-        path = FOLDER / (
+        path = RENDERS / (
             "-".join(
                 map(str, [self.person, self.view, self.fault, self.tune, *self.sides, self.seconds])
             )
@@ -70,7 +70,7 @@ class Clip:
                 camera=self._camera(rng),
                 room=_room(rng),
             )
-            FOLDER.mkdir(parents=True, exist_ok=True)
+            RENDERS.mkdir(parents=True, exist_ok=True)
             sound = held_out.played(self.notes)[: self.seconds * SAMPLE_RATE]
             partial = path.with_name("partial.mp4")
             write_mp4(

@@ -9,7 +9,7 @@ from ml.benchmarks import held_out
 from ml.benchmarks.running import Row
 from ml.hearing.spectrum import SAMPLE_RATE
 from ml.hearing.strokes import find_strokes
-from ml.training.notes import rooms
+from ml.training.notes import rooms, sources
 from ml.training.notes.pianos import Piano
 from ml.types import Float32, Floats, Note
 
@@ -18,7 +18,7 @@ TRIES, SEED = 300, 90_210
 
 def measure() -> Iterator[Row]:
     rng = np.random.default_rng(SEED)
-    responses = [held_out.room()] * 8 + [rooms.small_room(rng) for _ in range(8)]
+    responses = [held_out.room()] * 8 + [sources.small_room(rng) for _ in range(8)]
     counted, misses = [], []
     for _ in range(TRIES):
         samples, notes = a_try(held_out.piano(), responses[rng.integers(len(responses))], rng)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ml.hearing import spectrum
-from ml.hearing.rolls import DELAY, ROLLS, RollStream
+from ml.hearing.rolls import DELAY, EARLY_DELAY, ROLLS, RollStream
 from ml.hearing.spectrum import FRAME_SECONDS, HOP, KEYS, LONG_WINDOW, LOWEST_KEY
 from ml.hearing.tuning import Tuner
 from ml.types import Float32, Floats, Note, Sound, Truths
@@ -84,7 +84,7 @@ class Listener:
         if not self._is_live:
             self._keep_notes(rolls, first_frame - DELAY)
             return []
-        struck = _newly_struck(rolls, first_frame - DELAY)
+        struck = _newly_struck(rolls, first_frame - EARLY_DELAY)
         if any(note.confidence > TUNING_CONFIDENCE for note in struck):
             self._tuner.listen(spectra[0])
         return struck
@@ -108,7 +108,7 @@ class Listener:
 
 
 def _newly_struck(rolls: Float32, first_frame: int) -> list[Note]:
-    onset, velocity = chance(rolls[0, 1:]), rolls[2, 1:]
+    onset, velocity = chance(rolls[3, 1:]), rolls[4, 1:]
     return [
         _note(onset, velocity, frame, key, first_frame + 1)
         for frame, key in np.argwhere(_peaks(onset, ahead=1)).tolist()

@@ -6,9 +6,9 @@ from ml.hearing.spectrum import BINS, FLOOR_DECIBELS, WINDOWS
 from ml.types import Float32
 from ml.weights.runner import network
 
-ROLLS = ("onset", "sounding", "velocity")
-# The network answers for each frame this many frames later.
-DELAY = 5
+ROLLS = ("onset", "sounding", "velocity", "early onset", "early velocity")
+# The network answers for each frame this many frames later; and sooner, for live practice.
+DELAY, EARLY_DELAY = 5, 2
 # So few frames' features stay in the processor's cache.
 FRAMES_A_CALL = 50
 # More than the network remembers.

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ml.types import Float32, Floats, Indices
+from ml.types import Float32, Floats
 
 SAMPLE_RATE = 16_000
 HOP = 320
@@ -20,6 +20,7 @@ BINS_PER_SEMITONE = 3
 LOWEST_BIN_PITCH = LOWEST_KEY - 12
 BINS = (119 - LOWEST_BIN_PITCH) * BINS_PER_SEMITONE
 FLOOR_DECIBELS = -110.0
+_OCTAVE = 12 * BINS_PER_SEMITONE
 _TAPERS = [(4 * np.hanning(size)).astype(np.float32) for size in WINDOWS]
 
 
@@ -41,29 +42,26 @@ def magnitudes(samples: Float32) -> list[Float32]:
 
 def decibel_bins(spectra: list[Float32], *, tuning_cents: int) -> Float32:
     """(windows, frames, BINS) in dB full scale, centred on the keys of a piano so tuned."""
-    folded = [
-        _folded(spectrum, *_folding(size, tuning_cents))
-        for size, spectrum in zip(WINDOWS, spectra, strict=True)
-    ]
-    floor = np.float32(10 ** (FLOOR_DECIBELS / 20))
-    return 20 * np.log10(np.stack(folded) + floor)
-
-
-def _folded(spectrum: Float32, sources: Indices, shares: Float32, starts: Indices) -> Float32:
-    return np.add.reduceat(spectrum.take(sources, axis=1) * shares, starts, axis=1)
+    folded = np.empty((len(WINDOWS), len(spectra[0]), BINS), np.float32)
+    for size, spectrum, levels in zip(WINDOWS, spectra, folded, strict=True):
+        for bins, sources, shares in _folding(size, tuning_cents):
+            levels[:, bins] = spectrum[:, sources] @ shares
+    return 20 * np.log10(folded + np.float32(10 ** (FLOOR_DECIBELS / 20)))
 
 
 @lru_cache(maxsize=64)
-def _folding(size: int, tuning_cents: int) -> tuple[Indices, Float32, Indices]:
+def _folding(size: int, tuning_cents: int) -> list[tuple[slice, slice, Float32]]:
     """Triangles, never narrower than an FFT bin, so low bins interpolate.
 
-    They stand one after another: their FFT bins, each one's share, and where each triangle starts.
+    Their matrix is nearly all zeros, so it comes in blocks: bins, FFT bins and shares.
     """
     pitches = LOWEST_BIN_PITCH + (np.arange(BINS) - 1) / BINS_PER_SEMITONE + tuning_cents / 100
     centres = hertz(pitches) * size / SAMPLE_RATE
     widths = np.maximum(1, centres * (2 ** (1 / 12 / BINS_PER_SEMITONE) - 1))
-    shares = 1 - np.abs(np.arange(size // 2 + 1) - centres[:, None]) / widths[:, None]
-    # Each keeps its nearest bin at least, even if a sharp tuning puts it beyond the spectrum.
-    bins, sources = np.nonzero((shares > 0) | (shares == shares.max(axis=1, keepdims=True)))
-    starts = bins.searchsorted(np.arange(BINS))
-    return sources.copy(), shares[bins, sources].clip(0).astype(np.float32), starts
+    blocks = []
+    for bins in (slice(-3 * _OCTAVE), slice(-3 * _OCTAVE, -_OCTAVE), slice(-_OCTAVE, None)):
+        low, high = (centres - widths)[bins].min(), (centres + widths)[bins].max()
+        sources = slice(max(0, int(low)), min(int(high), size // 2) + 1)
+        distances = np.abs(np.r_[sources][:, None] - centres[bins])
+        blocks.append((bins, sources, (1 - distances / widths[bins]).clip(0).astype(np.float32)))
+    return blocks

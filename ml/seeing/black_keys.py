@@ -46,9 +46,9 @@ class Count:
 def find_runs(grey: UInt8, angle: float) -> Runs:
     found = []
     for level in range(LEVELS):
+        grey = np.asarray(cv2.pyrDown(grey)) if level else grey
         pixels, places = _runs_at_one_scale(grey, angle)
         found.append((pixels * 2**level, places))
-        grey = np.asarray(cv2.pyrDown(grey))
     return Runs(*(np.concatenate(part) for part in zip(*found, strict=True)))
 
 

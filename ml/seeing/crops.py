@@ -9,7 +9,8 @@ import numpy as np
 from ml.seeing.skeleton import pointing
 from ml.types import Floats, UInt8
 
-CROP_SIZE = 128
+# Of the shipped network. A school's tuned one may have another.
+CROP_SIZE = 112
 HEATMAP_STRIDE = 4
 # The crop's side over the hand's, with room for the hand to move between frames.
 MARGIN = 1.4
@@ -44,16 +45,17 @@ class Crop:
         middle = np.array([CROP_SIZE - 1, CROP_SIZE - 1, 0]) / 2
         return np.column_stack([flat, points[:, 2]]) * (CROP_SIZE / self.size) + middle
 
-    def to_picture(self, points: Floats) -> Floats:
-        middle = np.array([CROP_SIZE - 1, CROP_SIZE - 1, 0]) / 2
-        scaled = (points - middle) * (self.size / CROP_SIZE)
-        return np.column_stack([scaled[:, :2] @ self._axes + self.centre, scaled[:, 2]])
+    def to_picture(self, points: Floats, *, side: int) -> Floats:
+        """From the pixels of a cut with that side."""
+        scaled = (points - [(side - 1) / 2, (side - 1) / 2, 0]) * (self.size / side)
+        scaled[:, :2] = scaled[:, :2] @ self._axes + self.centre
+        return scaled
 
-    def cut(self, picture: UInt8) -> UInt8:
+    def cut(self, picture: UInt8, *, side: int = CROP_SIZE) -> UInt8:
         """Black beyond the picture's edge."""
         # Sampling a large hand at the crop's size would alias, so sample twice as finely.
-        side = CROP_SIZE * (2 if self.size > 1.5 * CROP_SIZE else 1)
-        linear = self._axes * (side / self.size)
-        matrix = np.column_stack([linear, (side - 1) / 2 - linear @ self.centre])
-        cut = cv2.warpAffine(picture, matrix, (side, side))
-        return np.asarray(cv2.resize(cut, (CROP_SIZE, CROP_SIZE), interpolation=cv2.INTER_AREA))
+        fine = side * (2 if self.size > 1.5 * side else 1)
+        linear = self._axes * (fine / self.size)
+        matrix = np.column_stack([linear, (fine - 1) / 2 - linear @ self.centre])
+        cut = cv2.warpAffine(picture, matrix, (fine, fine))
+        return np.asarray(cv2.resize(cut, (side, side), interpolation=cv2.INTER_AREA))

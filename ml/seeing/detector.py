@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from scipy.special import expit
 
 from ml.seeing.skeleton import box_areas, shared_areas
 from ml.types import Floats, Indices, Truths, UInt8
-from ml.weights.runner import network
+from ml.weights.runner import chance, network
 
 # The picture is scaled to each of these areas in pixels: for small hands, and for large ones.
 AREAS = (100_000, 20_000)
@@ -30,38 +29,39 @@ class Detection:
 
 def detect_hands(picture: UInt8) -> list[Detection]:
     """Likeliest first."""
-    found = np.vstack([_candidates(picture, area) for area in AREAS])
-    boxes, logits, directions = np.split(found, [4, 8], axis=1)
-    confidences = expit(logits[:, 0])
+    size, scaled, found = np.array(picture.shape[1::-1]), picture, []
+    for area in AREAS:
+        cells = np.round(size * np.sqrt(area / size.prod()) / COARSEST_STRIDE).clip(1, 64)
+        scaled = _resized(scaled, cells.astype(int) * COARSEST_STRIDE)
+        found.append(_candidates(scaled, size))
+    boxes, logits, directions = np.split(np.vstack(found), [4, 8], axis=1)
+    confidences = chance(logits[:, 0])
     return [
         Detection(
             box=boxes[index],
             confidence=float(confidences[index]),
             leftness=float(logits[index, 1] - logits[index, 2]) / 2,
-            wrong_shape=float(expit(logits[index, 3])),
+            wrong_shape=float(chance(logits[index, 3])),
             pointing=directions[index] / (np.hypot(*directions[index]) + 1e-9),
         )
         for index in suppress_overlaps(boxes, confidences)
     ]
 
 
-def _candidates(picture: UInt8, area: int) -> Floats:
-    size = np.array(picture.shape[1::-1])
-    cells = np.round(size * np.sqrt(area / size.prod()) / COARSEST_STRIDE).clip(1, 64)
-    scaled = cells.astype(int) * COARSEST_STRIDE
-    boxes, logits, directions = (
-        part[0] for part in network("detector")(_resized(picture, scaled)[None])
-    )
-    likely = expit(logits[:, 0]) > LEAST_CONFIDENCE
-    return np.hstack(
-        [boxes[likely] * np.tile(size / scaled, 2), logits[likely], directions[likely]]
-    )
+def _candidates(scaled: UInt8, size: Indices) -> Floats:
+    boxes, logits, directions = (part[0] for part in network("detector")(scaled[None]))
+    likely = np.flatnonzero(chance(logits[:, 0]) > LEAST_CONFIDENCE)
+    stretch = np.tile(size / scaled.shape[1::-1], 2)
+    return np.hstack([boxes[likely] * stretch, logits[likely], directions[likely]])
 
 
 def _resized(picture: UInt8, size: Indices) -> UInt8:
-    # Averaging by a whole factor is far quicker than by any other, and aliases little.
-    doubled = cv2.resize(picture, (2 * size).tolist())
-    return np.asarray(cv2.resize(doubled, size.tolist(), interpolation=cv2.INTER_AREA))
+    # Averaging by two is far quicker than by any other factor, and what is left aliases little.
+    while (picture.shape[1::-1] >= 1.8 * size).all():
+        picture = np.asarray(
+            cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        )
+    return np.asarray(cv2.resize(picture, size.tolist()))
 
 
 def suppress_overlaps(boxes: Floats, scores: Floats) -> Indices:

@@ -16,10 +16,11 @@ def real_hands(tracks: list[Track], picture: UInt8) -> list[Track]:
     """Surest first."""
     kept: list[Track] = []
     for track in sorted(tracks, key=lambda track: -track.confidence):
+        others = (other.points for other in tracks if other is not track)
         box = box_in_picture(track.points, *picture.shape[1::-1])
         if (box[2:] - box[:2]).min() > SMALLEST_PIXELS and not (
             any(is_on(track, other) for other in kept)
-            or any(_is_reflection_of(track.points, other.points, picture) for other in tracks)
+            or any(_is_reflection_of(track.points, other, picture) for other in others)
         ):
             kept.append(track)
     return kept
@@ -27,19 +28,21 @@ def real_hands(tracks: list[Track], picture: UInt8) -> list[Track]:
 
 def is_on(track: Track, other: Track) -> bool:
     """Crossed hands share a box, but not their joints."""
-    box, other_box = hand_box(track.points), hand_box(other.points)
-    apart = np.linalg.norm(track.points[:, :2].mean(axis=0) - other.points[:, :2].mean(axis=0))
+    other_box = hand_box(other.points)
+    apart = np.hypot(*(track.points - other.points)[:, :2].mean(axis=0))
     return bool(
-        are_same_hand(box[None], other_box[None]).item()
-        and apart < 0.25 * (other_box[2:] - other_box[:2]).max()
+        apart < 0.25 * (other_box[2:] - other_box[:2]).max()
+        and are_same_hand(hand_box(track.points)[None], other_box[None]).item()
     )
 
 
 def _is_reflection_of(points: Floats, other: Floats, picture: UInt8) -> bool:
     """It is the dimmer of two hands that point at each other."""
+    ours, theirs = pointing(points), pointing(other)
+    if ours @ theirs > 0:
+        return False
     way = (other - points)[:, :2].mean(axis=0)
-    way /= np.hypot(*way) + 1e-9
-    if min(way @ pointing(points), -way @ pointing(other)) < 0.6:
+    if min(way @ ours, -way @ theirs) < 0.6 * np.hypot(*way):
         return False
     return _brightness(points, picture) < REFLECTED * _brightness(other, picture)
 

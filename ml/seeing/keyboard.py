@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from scipy.ndimage import uniform_filter1d
 
 from ml.seeing.black_keys import Count, count_along, find_runs
 from ml.seeing.keys import BLACK, IN_OCTAVE, OCTAVE, SYMMETRY, transformed
@@ -120,7 +119,7 @@ def _profile(columns: Floats) -> Floats:
 def _black_stretch(dark: Floats, light: Floats) -> tuple[int, int]:
     """Around the strongest contrast, as a reflection in the lid has some too."""
     contrast = _profile(light - dark)
-    peak = int(uniform_filter1d(contrast, FINENESS).argmax())
+    peak = int(cv2.blur(contrast, (1, FINENESS), borderType=cv2.BORDER_REFLECT).argmax())
     edges = np.concatenate(
         [[-1], np.flatnonzero(contrast < 0.35 * contrast[peak]), [len(contrast)]]
     )

@@ -1,7 +1,7 @@
 """Looks for the keyboard now and then, as a phone may be held in the hand or be knocked."""
 
 import numpy as np
-from scipy.ndimage import median_filter
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ml.media.decoding import Frame
 from ml.seeing.keyboard import ANGLES, Sighting, find_keyboard
@@ -9,6 +9,8 @@ from ml.seeing.keys import OCTAVE, outline, transformed
 from ml.types import Floats, Keyboard
 
 LOOK_SECONDS = 0.7
+# While the keys stay within this share of a key of where they were, so many looks are left out.
+STILL_KEYS, RESTS = 0.15, 2
 # Each look that finds nothing puts off the next by a further LOOK_SECONDS, up to so many.
 MOST_WAITS = 6
 # Rows of books or slats pass for keys now and then, but not in this share of the looks.
@@ -33,6 +35,15 @@ class KeyboardTracker:
         self._due = frame.time + LOOK_SECONDS * max(1, self._misses)
         if self._latest:
             self._keep(self._latest, frame)
+            self._due += LOOK_SECONDS * RESTS * self._is_still()
+
+    def _is_still(self) -> bool:
+        if len(self._times) < 3:
+            return False
+        middle = np.array([[np.mean(self._ends[-1]) + side, 0.4] for side in (-OCTAVE, OCTAVE)])
+        pixels = transformed(self._to_pixels[-1], middle)
+        before = [transformed(np.linalg.inv(matrix), pixels) for matrix in self._to_pixels[-3:-1]]
+        return bool(np.abs(before - middle)[..., 0].max() < STILL_KEYS)
 
     def finish(self) -> Keyboard | None:
         if not self._times or len(self._times) < LEAST_SHARE * self._looks:
@@ -42,7 +53,8 @@ class KeyboardTracker:
         low = float(np.percentile(lows, 30, method="lower"))
         high = float(np.percentile(highs, 70, method="higher"))
         corners = np.array([transformed(matrix, outline(low, high)) for matrix in self._to_pixels])
-        steady = median_filter(corners, (5, 1, 1), mode="mirror")
+        padded = np.pad(corners, [(2, 2), (0, 0), (0, 0)], "reflect")
+        steady = np.median(sliding_window_view(padded, 5, axis=0), axis=-1)
         return Keyboard(np.array(self._times), steady, low, high)
 
     def _keep(self, seen: Sighting, frame: Frame) -> None:

@@ -4,7 +4,6 @@ from collections import deque
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import uniform_filter1d
 
 from ml.seeing.skeleton import JOINTS
 from ml.types import Float32, Floats, Keyboard, Sight, Truths
@@ -51,5 +50,7 @@ def sight_of(frames: deque[SeenFrame], keyboard: Keyboard | None) -> Sight:
 def _voted(is_left: Floats, track: Floats) -> Truths:
     order, voted = np.argsort(track, kind="stable"), np.zeros(len(track), bool)
     for rows in np.split(order, np.flatnonzero(np.diff(track[order])) + 1):
-        voted[rows] = uniform_filter1d(is_left[rows] - 0.5, SIDE_VOTES, mode="constant") > 0
+        if len(rows):
+            votes = np.convolve(is_left[rows] - 0.5, np.ones(SIDE_VOTES))
+            voted[rows] = votes[SIDE_VOTES // 2 :][: len(rows)] > 0
     return voted

@@ -13,6 +13,8 @@ KNUCKLES = FINGERS[1:, 0]
 TIPS = FINGERS[:, 3]
 # The flesh around the joints, as a share of the hand's size.
 FLESH = 0.09
+# Each joint's weight in the way from the wrist to the middle of the fingers' first bones.
+_TOWARDS_FINGERS = np.isin(np.arange(JOINTS), FINGERS[1:, :2]) / 8 - (np.arange(JOINTS) == WRIST)
 
 
 def hand_box(points: Floats) -> Floats:
@@ -28,7 +30,7 @@ def box_in_picture(points: Floats, width: int, height: int) -> Floats:
 
 def pointing(points: Floats) -> Floats:
     """The unit vector in the picture from the wrist towards the fingers."""
-    towards = points[FINGERS[1:, :2], :2].mean(axis=(0, 1)) - points[WRIST, :2]
+    towards = _TOWARDS_FINGERS @ points[:, :2]
     return towards / (np.hypot(*towards) + 1e-9)
 
 

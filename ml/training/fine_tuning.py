@@ -6,7 +6,7 @@ It writes them to LABELS/weights, and compares the old with the new on takes tha
 import argparse
 import json
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,19 +20,20 @@ from ml.seeing.crops import Crop
 from ml.seeing.detector import detect_hands
 from ml.seeing.keypoints import find_joints
 from ml.seeing.skeleton import JOINTS, overlaps
+from ml.training import pack
 from ml.training.detector import examples as scenes
 from ml.training.detector.recipe import RECIPE as DETECTOR
 from ml.training.export import export
-from ml.training.fitting import Batch, Recipe, fit, stacked
-from ml.training.folders import CHECKPOINTS, EXAMPLES, REPOSITORY
+from ml.training.fitting import Plan, fit
+from ml.training.folders import CHECKPOINTS, SAMPLE_CLIPS
 from ml.training.keypoints.examples import crop_sample
 from ml.training.keypoints.recipe import RECIPE as KEYPOINTS
 from ml.training.pictures import Example, LabelledHand
+from ml.training.recipes import Batch, Recipe, stacked
 from ml.types import Floats, Truths
 from ml.weights.runner import using_weights
 
 HELD_OUT_EVERY, BATCH, RATE = 4, 8, 2e-4
-CLIPS = REPOSITORY / "apps" / "demo" / "clips"
 
 
 @dataclass
@@ -108,20 +109,21 @@ def tune(labels: list[Label], folder: Path, *, steps: int) -> None:
     for name, recipe, draw in (("keypoints", KEYPOINTS, crops), ("detector", DETECTOR, pictures)):
         network = recipe.network()
         network.load_state_dict(torch.load(CHECKPOINTS / f"{name}.pt"))
-        tuned = _with_school_batches(name, recipe, draw)
+        tuned = _with_school_batches(recipe, draw)
         with TemporaryDirectory() as scratch:
-            fit(tuned, network, run=Path(scratch) / "run.pt", steps=steps, rate=RATE, seed=0)
+            fit(tuned, network, Plan(steps, RATE), run=Path(scratch) / "run.pt")
         export(tuned, network, file=folder / f"{name}.onnx")
 
 
-def _with_school_batches(name: str, recipe: Recipe, draw: Callable[[Generator], Batch]) -> Recipe:
-    """Where the usual examples have been made, they are mixed in, so that less is forgotten."""
-    usual = [recipe.batches()] if (EXAMPLES / f"{name}.made").exists() else []
+def _with_school_batches(recipe: Recipe, draw: Callable[[Generator], Batch]) -> Recipe:
+    """Where the pack has been made, the usual examples are mixed in, so that less is forgotten."""
 
-    def mixed(rng: Generator) -> Batch:
-        return tuple(map(torch.cat, zip(*(source(rng) for source in (draw, *usual)), strict=True)))
+    def batches(rng: Generator) -> Iterator[Batch]:
+        usual = [recipe.batches(rng)] if pack.is_made() else []
+        while True:
+            yield tuple(map(torch.cat, zip(draw(rng), *map(next, usual), strict=True)))
 
-    return replace(recipe, batches=lambda: mixed, validate=lambda network: {}, keeps_norms=True)
+    return replace(recipe, batches=batches, validate=lambda network: {}, keeps_norms=True)
 
 
 def figures(labels: list[Label]) -> dict[str, float]:
@@ -149,8 +151,8 @@ def figures(labels: list[Label]) -> dict[str, float]:
 
 def _on_the_sample_clips() -> list[float]:
     shares = []
-    for name, truth in json.loads((CLIPS / "truth.json").read_text()).items():
-        sight = perceive(CLIPS / f"{name}.mp4", fps=1).sight
+    for name, truth in json.loads((SAMPLE_CLIPS / "truth.json").read_text()).items():
+        sight = perceive(SAMPLE_CLIPS / f"{name}.mp4", fps=1).sight
         assert sight
         for second, hands in enumerate(np.array(truth["joints_each_second"])):
             found = sight.points[sight.frame == second]

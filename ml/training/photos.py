@@ -13,9 +13,9 @@ import numpy as np
 from ml.peers.environment import peer_command
 from ml.seeing.skeleton import overlaps
 from ml.training.folders import TRAINING_DATA
-from ml.training.pictures import Example, LabelledHand
+from ml.training.pictures import Example, LabelledHand, Photo
 
-LONGEST_SIDE = 416
+LONGEST_SIDE, QUALITY = 384, 72
 SURE_OF_SIDE = 0.9
 
 
@@ -38,7 +38,7 @@ def labelled_photos() -> Iterator[Example]:
             hands = _confirmed(hands, np.array(published[file]) * scale)
         if hands:
             small = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-            yield Example.of(np.asarray(small), hands, quality=92)
+            yield Photo.of(np.asarray(small), hands, quality=QUALITY, kind=".webp")
 
 
 def _confirmed(found: list[LabelledHand], boxes: np.ndarray) -> list[LabelledHand]:

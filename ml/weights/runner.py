@@ -29,8 +29,13 @@ def using_weights(folder: Path | None) -> Iterator[None]:
 
 
 def weights_file(name: str) -> Path:
-    folder = _tuned.get() if name in TUNABLE else None
-    return (folder or SHIPPED) / f"{name}.onnx"
+    return _file(name, _tuned.get())
+
+
+# Each frame asks, and making a path takes a fiftieth of a frame's time.
+@lru_cache(maxsize=16)
+def _file(name: str, tuned: Path | None) -> Path:
+    return (tuned if tuned and name in TUNABLE else SHIPPED) / f"{name}.onnx"
 
 
 class Network:

@@ -33,5 +33,7 @@ def test_a_crop_shows_a_point_where_it_says(angle, size, mirrored):
     light = crop.cut(picture)[..., 0].astype(float)
     rows, columns = np.indices(light.shape)
     seen = np.array([[np.average(columns, weights=light), np.average(rows, weights=light), 0]])
-    np.testing.assert_allclose(crop.to_picture(seen), [[197, 204, 0]], atol=0.4)
-    np.testing.assert_allclose(crop.to_crop(crop.to_picture(seen)), seen, atol=1e-6)
+    np.testing.assert_allclose(crop.to_picture(seen, side=len(light)), [[197, 204, 0]], atol=0.4)
+    np.testing.assert_allclose(
+        crop.to_crop(crop.to_picture(seen, side=len(light))), seen, atol=1e-6
+    )

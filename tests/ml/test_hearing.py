@@ -37,7 +37,7 @@ def test_live_each_note_comes_soon_and_nothing_is_kept(chunk):
         notes += [(note.onset, note.pitch) for note in struck]
         waits += [start / SAMPLE_RATE - note.onset for note in struck]
     assert f1([(TRUTH["teacher"]["notes"], notes)], within=0.025) > 0.95
-    assert max(waits) < 0.2
+    assert max(waits) < 0.14
     assert listener.listen(SAMPLES[:0]) == []
     assert not listener._notes
     assert sum(map(len, listener._waiting)) < 2048

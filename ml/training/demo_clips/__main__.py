@@ -13,9 +13,10 @@ from ml.training.demo_clips import music
 from ml.training.notes.pianos import synthesised_piano
 from ml.training.rendering import piano as furniture
 from ml.training.rendering.filming import FPS, Room, camera_at, film
+from ml.training.rendering.people import make_arms
 from ml.training.rendering.performing import Player
 from ml.training.rendering.postures import Posture
-from ml.training.rendering.rig import make_arms, unit
+from ml.training.rendering.rig import unit
 from ml.training.rendering.skin import Skin
 
 FROM_THE_SIDE, FROM_ABOVE = np.array([0.45, -0.1, 0.27]), np.array([0, -0.1, 0.62])

@@ -1,5 +1,7 @@
 """Pictures of any scale with hands anywhere, often cut off, and what each anchor should say."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 from numpy.random import Generator
@@ -7,7 +9,8 @@ from scipy.cluster.vq import kmeans
 
 from ml.seeing.skeleton import box_areas, hand_box, pointing
 from ml.training.detector.network import ANCHORS, STRIDES
-from ml.training.pictures import Example, LabelledHand, Split, backgrounds, recoloured, stored
+from ml.training.hand_examples import Pictures
+from ml.training.pictures import Example, LabelledHand, recoloured
 from ml.types import Floats, UInt8
 
 SIZE = 192
@@ -17,8 +20,8 @@ SHOWN_SHARES = (0.1, 0.27)
 ANCHOR_RATIO = 1.6
 # The log of each set's scale, from the one at which its pictures just fill the input.
 ZOOMS = {
-    "wide-shots": (0, 0.4),
-    "close-shots": (-0.7, 0.25),
+    "wide_shots": (0, 0.4),
+    "close_shots": (-0.7, 0.25),
     "photos": (-0.7, 0.25),
     "backgrounds": (-0.3, 0.9),
 }
@@ -32,9 +35,9 @@ def _anchor_table() -> Floats:
         [
             [(column + 0.5) * stride, (row + 0.5) * stride, stride, *anchor]
             for stride, anchors in zip(STRIDES, ANCHORS, strict=True)
+            for anchor in anchors
             for row in range(SIZE // stride)
             for column in range(SIZE // stride)
-            for anchor in anchors
         ],
         np.float32,
     )
@@ -43,19 +46,14 @@ def _anchor_table() -> Floats:
 ANCHOR_TABLE = _anchor_table()
 
 
-class Sources:
-    def __init__(self, split: Split) -> None:
-        self.sets = {name: stored(name, split) for name in ("wide-shots", "close-shots", "photos")}
-        self.sets["backgrounds"] = backgrounds()
-
+class Sources(Pictures):
     def sample(self, name: str, rng: Generator) -> tuple[UInt8, Floats]:
-        return sample(
-            self.sets[name], rng, zoom=ZOOMS[name], turns=name in ("photos", "backgrounds")
-        )
+        turns = name in ("photos", "backgrounds")
+        return sample(getattr(self, name), rng, zoom=ZOOMS[name], turns=turns)
 
 
 def sample(
-    examples: list[Example], rng: Generator, *, zoom: tuple[float, float], turns: bool = False
+    examples: Sequence[Example], rng: Generator, *, zoom: tuple[float, float], turns: bool = False
 ) -> tuple[UInt8, Floats]:
     """A picture and (MOST_HANDS, LABEL_WIDTH) labels."""
     picture, labels = _framed(examples, rng, zoom, turns)
@@ -74,9 +72,9 @@ def sample(
 
 
 def _framed(
-    examples: list[Example], rng: Generator, zoom: tuple[float, float], turns: bool
+    examples: Sequence[Example], rng: Generator, zoom: tuple[float, float], turns: bool
 ) -> tuple[UInt8, Floats]:
-    example = examples[rng.integers(len(examples))]
+    example = examples[int(rng.integers(len(examples)))]
     picture = example.picture()
     size = np.array(picture.shape[1::-1])
     scale = SIZE / size.min() * np.exp(rng.uniform(*zoom))
@@ -148,7 +146,7 @@ def responsible_anchors(labels: Floats) -> Floats:
 
 def clustered_anchors(sources: Sources, rng: Generator) -> Floats:
     """Nine k-means centres of the boxes' sizes, smallest first."""
-    labels = np.vstack([sources.sample(name, rng)[1] for name in sources.sets for _ in range(1000)])
+    labels = np.vstack([sources.sample(name, rng)[1] for name in ZOOMS for _ in range(1000)])
     boxes = labels[labels[:, 4] > SHOWN_SHARES[1], :4]
     centres = np.exp(kmeans(np.log(boxes[:, 2:] - boxes[:, :2]), 9, rng=rng)[0])
     return np.round(centres[centres.prod(axis=1).argsort()])

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ml.training.layers import activated, standardised
+from ml.training.layers import Stem, activated
 
 STRIDES = (8, 16, 32)
 # Widths and heights in pixels, from `examples.clustered_anchors`.
@@ -36,30 +36,32 @@ class Scale(nn.Module):
     def __init__(self, inputs: int, width: int, level: int) -> None:
         super().__init__()
         self.stride = STRIDES[level]
-        self.anchors = nn.Buffer(torch.tensor(ANCHORS[level], dtype=torch.float32))
+        self.anchors = nn.Buffer(
+            torch.tensor(ANCHORS[level], dtype=torch.float32), persistent=False
+        )
         self.merge = activated(inputs, width)
         self.mix = activated(width, width, 3)
-        self.head = nn.Conv2d(width, len(self.anchors) * sum(FIELDS), 1)
-        assert self.head.bias is not None
+        self.head = nn.Linear(width, sum(FIELDS) * len(self.anchors))
         self.head.weight.data *= 0.2
-        self.head.bias.data.view(len(self.anchors), -1)[:, FIELDS[0]] = -5
+        self.head.bias.data.view(-1, len(self.anchors))[FIELDS[0]] = -5
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        """The features to pass up, and (pictures, cells x anchors, fields)."""
+        """The features to pass up, and (pictures, fields, anchors x cells)."""
         features = self.mix(self.merge(features))
-        raw = self.head(features).float().permute(0, 2, 3, 1).unflatten(3, (len(self.anchors), -1))
-        rows, columns = (torch.arange(size) for size in raw.shape[1:3])
-        cells = torch.stack(torch.meshgrid(columns, rows, indexing="xy"), dim=-1)[:, :, None]
-        centres = (cells + 2 * raw[..., :2].sigmoid() - 0.5) * self.stride
-        halves = self.anchors * raw[..., 2:4].clamp(max=3).exp() / 2
-        fields = torch.cat([centres - halves, centres + halves, raw[..., 4:]], dim=-1)
-        return features, fields.flatten(1, 3)
+        raw = self.head(features.permute(0, 2, 3, 1)).float().flatten(1, 2).transpose(1, 2)
+        raw = raw.unflatten(1, (-1, len(self.anchors)))
+        rows, columns = (torch.arange(size, device=raw.device) for size in features.shape[2:])
+        cells = torch.stack(torch.meshgrid(columns, rows, indexing="xy")).reshape(2, 1, -1)
+        centres = (cells - 0.5 + 2 * raw[:, :2].sigmoid()) * self.stride
+        halves = self.anchors.T[..., None] / 2 * raw[:, 2:4].clamp(max=3).exp()
+        fields = torch.cat([centres - halves, centres + halves, raw[:, 4:]], dim=1)
+        return features, fields.flatten(2)
 
 
 class YOLOv3(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.stem = nn.Sequential(activated(3, 16, 4, stride=2), _stage(16, 32, 0))
+        self.stem = Stem(32)
         self.stages = nn.ModuleList([_stage(32, 64, 1), _stage(64, 96, 2), _stage(96, 160, 2)])
         self.scales = nn.ModuleList(
             [Scale(64 + 64, 32, 0), Scale(96 + 96, 64, 1), Scale(160, 96, 2)]
@@ -67,7 +69,7 @@ class YOLOv3(nn.Module):
 
     def forward(self, pictures: Tensor) -> tuple[Tensor, ...]:
         """(pictures, height, width, RGB) to every anchor's box, logits and direction."""
-        levels = [self.stem(standardised(pictures))]
+        levels = [self.stem(pictures)]
         for stage in self.stages:
             levels.append(stage(levels[-1]))
         features, found = self.scales[2](levels[3])
@@ -75,5 +77,5 @@ class YOLOv3(nn.Module):
             finer = levels[level + 1]
             coarser = functional.interpolate(features, size=finer.shape[2:])
             features, more = self.scales[level](torch.cat([finer, coarser], dim=1))
-            found = torch.cat([more, found], dim=1)
-        return found.split(FIELDS, dim=2)
+            found = torch.cat([more, found], dim=2)
+        return tuple(part.transpose(1, 2) for part in found.split(FIELDS, dim=1))

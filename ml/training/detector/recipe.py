@@ -1,35 +1,36 @@
 """How YOLOv3 is trained."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from functools import cache
 
+import cv2
 import numpy as np
 import torch
 from numpy.random import Generator
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
 from ml.seeing.detector import suppress_overlaps
 from ml.seeing.skeleton import overlaps
 from ml.training.detector import examples
 from ml.training.detector.network import YOLOv3
-from ml.training.fitting import Batch, Recipe, stacked
-from ml.training.hand_examples import make_pictures
+from ml.training.pictures import sample_picture
+from ml.training.recipes import VALIDATION_SEED, Answers, Batch, Recipe, stacked
+from ml.types import Floats, UInt8
 
-BATCH = {"wide-shots": 12, "close-shots": 4, "photos": 5, "backgrounds": 3}
-# Left, right and wrong shape. Shape is the hardest, and is labelled the least often.
-CLASS_WEIGHTS = (1.0, 1.0, 3.0)
+BATCH = {"wide_shots": 13, "close_shots": 4, "photos": 4, "backgrounds": 3}
+# Shape is the hardest class, and is labelled the least often.
+SHAPE_WEIGHT = 3.0
 
 
-def batches() -> Callable[[Generator], Batch]:
-    sources = examples.Sources("training")
-
-    def draw(rng: Generator) -> Batch:
+def batches(rng: Generator) -> Iterator[Batch]:
+    sources = examples.Sources("training", rng)
+    while True:
+        sources.renew(close=1, wide=3)
         samples = [sources.sample(name, rng) for name, count in BATCH.items() for _ in range(count)]
-        return stacked(
+        yield stacked(
             (picture, labels, examples.responsible_anchors(labels)) for picture, labels in samples
         )
-
-    return draw
 
 
 def _overlap(first: Tensor, second: Tensor) -> Tensor:
@@ -45,45 +46,41 @@ def loss(
     boxes: Tensor, logits: Tensor, directions: Tensor, labels: Tensor, owners: Tensor
 ) -> Tensor:
     entropy = functional.binary_cross_entropy_with_logits
-    picture, anchor = torch.nonzero(owners >= 0, as_tuple=True)
-    wanted = labels[picture, owners[picture, anchor].long()]
-    found, classes = boxes[picture, anchor], wanted[:, 5:8]
-    sizes = (wanted[:, 2:4] - wanted[:, :2]).mean(-1, keepdim=True)
-    box_error = (1 - _overlap(found, wanted[:, :4])).sum() + (
-        (found - wanted[:, :4]).abs() / sizes
-    ).sum() / 2
-    class_error = entropy(
-        logits[picture, anchor, 1:],
-        classes.nan_to_num(),
-        classes.isfinite() * torch.tensor(CLASS_WEIGHTS),
-        reduction="sum",
+    # Every anchor is scored and most are masked, as a GPU wants shapes that never change.
+    is_owned = (owners >= 0).float()
+    wanted = labels.take_along_dim(owners.clamp(min=0).long()[..., None], dim=1)
+    is_known, wanted = wanted.isfinite(), wanted.nan_to_num()
+    sizes = (wanted[..., 2:4] - wanted[..., :2]).mean(-1).clamp(min=1)
+    box_error = (
+        1 - _overlap(boxes, wanted[..., :4]) + (boxes - wanted[..., :4]).abs().sum(-1) / sizes / 2
     )
-    direction_error = (
-        (directions[picture, anchor] - wanted[:, 8:].nan_to_num()).abs() * wanted[:, 8:].isfinite()
-    ).sum()
+    classes = entropy(logits[..., 1:], wanted[..., 5:8], reduction="none") * is_known[..., 5:8]
+    class_error = classes[..., :2].sum(-1) + SHAPE_WEIGHT * classes[..., 2]
+    direction_error = ((directions - wanted[..., 8:]).abs() * is_known[..., 8:]).sum(-1)
+    owned_error = is_owned * (2.5 * box_error + 0.4 * class_error + 0.7 * direction_error)
 
     # An anchor that finds a hand which isn't its own is neither praised nor blamed.
-    counted = torch.ones_like(owners)
-    likely = torch.nonzero(logits[..., 0] > -3, as_tuple=True)
-    nearest = (
-        _overlap(boxes.detach()[likely][:, None], labels[likely[0], :, :4]).nan_to_num().amax(-1)
-    )
-    counted[likely] = ((nearest < 0.5) | (owners[likely] >= 0)).float()
-    presence_error = entropy(logits[..., 0], (owners >= 0).float(), counted, reduction="sum")
-    return (presence_error + 2.5 * box_error + 0.4 * class_error + 0.7 * direction_error) / len(
-        wanted
-    )
+    nearest = _overlap(boxes.detach()[:, :, None], labels[:, None, :, :4].nan_to_num()).amax(-1)
+    counted = (nearest < 0.5) | (owners >= 0)
+    presence_error = entropy(logits[..., 0], is_owned, reduction="none") * counted
+    return (presence_error + owned_error).sum() / is_owned.sum().clamp(min=1)
 
 
-def validate(network: nn.Module) -> dict[str, float]:
+@cache
+def _validation() -> dict[str, list[tuple[UInt8, Floats]]]:
+    sources = examples.Sources("validation", rng := np.random.default_rng(VALIDATION_SEED))
+    return {
+        name: [sources.sample(name, rng) for _ in range(150)] for name in ("wide_shots", "photos")
+    }
+
+
+def validate(network: Answers) -> dict[str, float]:
     """Recall and precision at IoU 0.5, before G-HRNet checks anything."""
-    rng, sources = np.random.default_rng(0), examples.Sources("validation")
     figures: dict[str, float] = {}
-    for name in ("wide-shots", "photos"):
+    for name, samples in _validation().items():
         hits = wanted = right = found = 0
-        for _ in range(120):
-            picture, labels = sources.sample(name, rng)
-            boxes, logits, _ = (part[0] for part in network(torch.tensor(picture)[None].float()))
+        outputs = network(stacked(samples)[0])
+        for (_, labels), boxes, logits in zip(samples, *outputs[:2], strict=True):
             likely = logits[:, 0] > 0
             kept = boxes[likely].numpy()[
                 suppress_overlaps(boxes[likely].numpy(), logits[likely, 0].numpy())
@@ -98,12 +95,15 @@ def validate(network: nn.Module) -> dict[str, float]:
 
 RECIPE = Recipe(
     network=YOLOv3,
-    make_examples=make_pictures,
     batches=batches,
     loss=loss,
     validate=validate,
-    example_input=lambda: torch.rand(1, 160, 224, 3) * 255,
+    example_input=lambda: torch.from_numpy(cv2.resize(sample_picture()[0], (288, 160)))[
+        None
+    ].float(),
     varying_axes={1: "height", 2: "width"},
     outputs=("boxes", "logits", "directions"),
     steps=13_000,
+    large_batch=128,
+    is_quantised=True,
 )

@@ -1,5 +1,6 @@
 """Crops as the tracker cuts them: a little off, now and then far off, mirrored or empty."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,34 +8,23 @@ from numpy.random import Generator
 
 from ml.seeing.crops import WRONG_SIDE_SHARE, Crop
 from ml.seeing.skeleton import JOINTS, box_areas, shared_areas
-from ml.training.pictures import (
-    Example,
-    LabelledHand,
-    Split,
-    backgrounds,
-    cut_off,
-    degraded,
-    recoloured,
-    stored,
-)
+from ml.training.hand_examples import Pictures
+from ml.training.pictures import Example, LabelledHand, Split, cut_off, degraded, recoloured
 from ml.types import Floats, UInt8
 
 # The crop; its joints; how far to trust their places and depths; is a hand there, and a right one?
 Sample = tuple[UInt8, Floats, Floats, Floats]
 
 
-class Sources:
-    def __init__(self, split: Split) -> None:
-        self.close_shots = stored("close-shots", split)
-        self.photos = stored("photos", split)
+class Sources(Pictures):
+    def __init__(self, split: Split, rng: Generator) -> None:
+        super().__init__(split, rng)
         self.real_hands = [
             (photo, hand)
             for photo in self.photos
             for hand in photo.hands
             if hand.points is not None
         ]
-        self.wide_shots = stored("wide-shots", split)
-        self.backgrounds = backgrounds()
 
     def rendered(self, rng: Generator) -> Sample:
         shot = self.close_shots[rng.integers(len(self.close_shots))]
@@ -47,10 +37,9 @@ class Sources:
     def empty(self, rng: Generator) -> Sample:
         """No hand in the middle, though often an arm, a face, or a hand at the edge."""
         while True:
-            examples = [self.photos, self.wide_shots, self.backgrounds][
-                rng.choice(3, p=[0.25, 0.5, 0.25])
-            ]
-            example = examples[rng.integers(len(examples))]
+            kinds: list[Sequence[Example]] = [self.photos, self.wide_shots, self.backgrounds]
+            examples = kinds[rng.choice(3, p=[0.25, 0.5, 0.25])]
+            example = examples[int(rng.integers(len(examples)))]
             picture = example.picture()
             size = len(picture) * rng.uniform(0.2, 0.8)
             centre = rng.uniform(0.05, 0.95, 2) * picture.shape[1::-1]
@@ -73,7 +62,7 @@ def crop_sample(example: Example, hand: LabelledHand, rng: Generator, *, trust: 
     is_wrong_side = rng.random() < (0.5 if hand.is_left is None else WRONG_SIDE_SHARE)
     exact = Crop.around(hand.points)
     picture = recoloured(example.picture(), rng)
-    is_far_off = rng.random() < 0.18
+    is_far_off = rng.random() < 0.22
     if is_cut_off := rng.random() < 0.25:
         cut_off(picture, hand.points, rng)
     if is_cut_off and rng.random() < 0.4:
@@ -81,7 +70,7 @@ def crop_sample(example: Example, hand: LabelledHand, rng: Generator, *, trust: 
         less = exact.size * rng.uniform(0, 0.35)
         exact = replace(exact, centre=exact.centre + exact.up * less * 0.4, size=exact.size - less)
     crop = Crop(
-        exact.centre + exact.size * rng.normal(0, 0.09 if is_far_off else 0.04, 2),
+        exact.centre + exact.size * rng.normal(0, 0.09 if is_far_off else 0.045, 2),
         exact.size * np.exp(rng.normal(0, 0.2 if is_far_off else 0.08)),
         _turned(exact.up, rng.normal(0, 0.7 if is_far_off else 0.2)),
         mirrored=bool(hand.is_left) != is_wrong_side,

@@ -1,37 +1,33 @@
 """How G-HRNet is trained."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
 import torch
 from numpy.random import Generator
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
-from ml.seeing.crops import CROP_SIZE, HEATMAP_STRIDE
+from ml.seeing.crops import CROP_SIZE, HEATMAP_STRIDE, Crop
 from ml.seeing.dark import decode_dark
-from ml.seeing.skeleton import CHAINS
-from ml.training.fitting import Batch, Recipe, stacked
-from ml.training.hand_examples import make_pictures
+from ml.seeing.skeleton import FINGERS
 from ml.training.keypoints import examples
 from ml.training.keypoints.network import GHRNet
-from ml.training.pictures import Split
+from ml.training.pictures import sample_picture
+from ml.training.recipes import VALIDATION_SEED, Answers, Batch, Recipe, stacked
 
-BATCH = {"rendered": 16, "real": 6, "empty": 3}
+BATCH = {"rendered": 18, "real": 4, "empty": 3}
 SIGMA_CELLS = 1.0
 
 
-@cache
-def _sources(split: Split) -> examples.Sources:
-    return examples.Sources(split)
-
-
-def batches() -> Callable[[Generator], Batch]:
-    sources = _sources("training")
-    return lambda rng: stacked(
-        getattr(sources, kind)(rng) for kind, count in BATCH.items() for _ in range(count)
-    )
+def batches(rng: Generator) -> Iterator[Batch]:
+    sources = examples.Sources("training", rng)
+    while True:
+        sources.renew(close=2, wide=int(rng.random() < 0.2))
+        yield stacked(
+            getattr(sources, kind)(rng) for kind, count in BATCH.items() for _ in range(count)
+        )
 
 
 def loss(
@@ -42,7 +38,7 @@ def loss(
     trust: Tensor,
     truths: Tensor,
 ) -> Tensor:
-    grid = torch.arange(heatmaps.shape[-1])
+    grid = torch.arange(heatmaps.shape[-1], device=heatmaps.device)
     # A joint beyond the crop is wanted at its edge, which moves the next crop that way.
     cells = ((points[..., :2] + 0.5) / HEATMAP_STRIDE - 0.5).clamp(0, len(grid) - 1)
     across, down = (-((grid - cells[..., None]) / SIGMA_CELLS).square() / 2).softmax(-1).unbind(2)
@@ -52,21 +48,28 @@ def loss(
     true_depths = (points[..., 2] - points[..., 2].mean(1, keepdim=True)) / CROP_SIZE
     misses = (depths - true_depths) * trust[:, 1:]
     # Angles come from each bone's depth, which is far smaller than the hand's.
-    depth_error = misses.abs().mean() + misses[:, CHAINS].diff().abs().mean()
+    fingers = misses[:, 1:].unflatten(1, FINGERS.shape)
+    bones = fingers.diff(prepend=misses[:, None, :1].expand(-1, len(FINGERS), 1))
+    depth_error = misses.abs().mean() + bones.abs().mean()
     verdict_error = functional.binary_cross_entropy_with_logits(
         verdicts, truths.nan_to_num(), weight=truths.isfinite().float()
     )
     place_error = entropy.mean(1) @ trust[:, 0] / trust[:, 0].sum()
-    return place_error + 14 * depth_error + 2 * verdict_error
+    return place_error + 20 * depth_error + 2 * verdict_error
 
 
-def validate(network: nn.Module) -> dict[str, float]:
+@cache
+def _validation() -> dict[str, Batch]:
+    sources = examples.Sources("validation", rng := np.random.default_rng(VALIDATION_SEED))
+    return {kind: stacked(getattr(sources, kind)(rng) for _ in range(300)) for kind in BATCH}
+
+
+def validate(network: Answers) -> dict[str, float]:
     """PCK@0.1 from a jittered crop, and how often presence and side are right."""
-    rng, sources, figures = np.random.default_rng(0), _sources("validation"), {}
-    for kind in BATCH:
-        crops, points, _, truths = stacked(getattr(sources, kind)(rng) for _ in range(150))
+    figures = {}
+    for kind, (crops, points, _, truths) in _validation().items():
         heatmaps, depths, verdicts = (
-            torch.cat(part) for part in zip(*map(network, crops.split(10)), strict=True)
+            torch.cat(part) for part in zip(*map(network, crops.split(50)), strict=True)
         )
         agrees = ((verdicts > 0) == (truths > 0.5)).float()
         figures[f"{kind}/presence"] = float(agrees[:, 0].mean())
@@ -84,14 +87,21 @@ def validate(network: nn.Module) -> dict[str, float]:
     return figures
 
 
+def _two_crops() -> Tensor:
+    picture, hands = sample_picture()
+    crops = [Crop.around(points, mirrored=not side) for side, points in enumerate(hands)]
+    return torch.from_numpy(np.stack([crop.cut(picture) for crop in crops])).float()
+
+
 RECIPE = Recipe(
     network=GHRNet,
-    make_examples=make_pictures,
     batches=batches,
     loss=loss,
     validate=validate,
-    example_input=lambda: torch.rand(2, CROP_SIZE, CROP_SIZE, 3) * 255,
+    example_input=_two_crops,
     varying_axes={0: "hands"},
     outputs=("heatmaps", "depths", "verdicts"),
     steps=15_000,
+    large_batch=384,
+    is_quantised=True,
 )

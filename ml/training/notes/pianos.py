@@ -1,28 +1,20 @@
 """Plays notes on sampled pianos, sound fonts and our synthesiser."""
 
-import subprocess
-import tempfile
 from pathlib import Path
 
-import mido
 import numpy as np
 import soundfile
 from numpy.random import Generator
 from scipy import signal
 
 from ml.hearing.spectrum import KEYS, LOWEST_KEY, SAMPLE_RATE, hertz
-from ml.training.folders import TRAINING_DATA
+from ml.training import pack
 from ml.training.notes.synthesiser import synthesise_key
 from ml.types import Float32, Note
 
 PITCHES = range(LOWEST_KEY, LOWEST_KEY + KEYS)
 # The benchmarks play on this piano, so nothing may learn it.
 HELD_OUT = "tonejs-piano"
-SOUND_FONTS = (
-    Path("/usr/share/sounds/sf2/FluidR3_GM.sf2"),
-    Path("/usr/share/sounds/sf2/TimGM6mb.sf2"),
-    Path("/usr/share/sounds/sf3/MuseScore_General.sf3"),
-)
 # How a note's amplitude grows with its velocity.
 DECIBELS_PER_VELOCITY = 0.33
 
@@ -76,42 +68,22 @@ def _trimmed(sound: Float32) -> Float32:
     return (sound * fade * 0.1 / sound[: SAMPLE_RATE // 5].std()).astype(np.float32)
 
 
-def sampled_piano(folder: Path) -> Piano:
+def sampled_keys(folder: Path) -> dict[int, list[Float32]]:
     layers: dict[int, list[Float32]] = {}
     for file in sorted(folder.glob("*.ogg")):
         sound, _ = soundfile.read(file, dtype="float32")
         layers.setdefault(int(file.stem.split("_")[0]), []).append(sound)
-    return Piano(layers)
+    return layers
 
 
 def synthesised_piano(seed: int) -> Piano:
     return Piano({pitch: [synthesise_key(pitch, seed=seed)] for pitch in PITCHES})
 
 
-def sound_font_piano(font: Path) -> Piano:
-    """Has FluidSynth play each key softly and loudly, one every five seconds."""
-    velocities, slot = (50, 100), 5 * SAMPLE_RATE
-    track = mido.MidiTrack()
-    for pitch in PITCHES:
-        for velocity in velocities:
-            track.append(mido.Message("note_on", note=pitch, velocity=velocity))
-            track.append(mido.Message("note_off", note=pitch, time=8 * 480))
-            track.append(mido.Message("control_change", control=120, time=2 * 480))
-    with tempfile.TemporaryDirectory() as folder:
-        keys, wave = f"{folder}/keys.mid", f"{folder}/keys.wav"
-        mido.MidiFile(tracks=[track]).save(keys)
-        options = ["-niq", "-R0", "-C0", "-r48000", "-Ofloat", "-F", wave]
-        subprocess.run(["fluidsynth", *options, font, keys], check=True)
-        sound = signal.resample_poly(soundfile.read(wave, dtype="float32")[0][:, 0], 1, 3)
-    slots = sound[: KEYS * len(velocities) * slot].reshape(KEYS, len(velocities), slot)
-    return Piano(
-        {pitch: list(slots[index, :, : 4 * SAMPLE_RATE]) for index, pitch in enumerate(PITCHES)}
-    )
-
-
-def training_pianos() -> list[Piano]:
+def training_pianos(rng: Generator) -> list[Piano]:
     """Sampled pianos stand in the list three times, as they are the most real."""
-    folders = sorted((TRAINING_DATA / "piano-samples").iterdir())
-    sampled = [sampled_piano(folder) for folder in folders if folder.name != HELD_OUT]
-    fonts = [sound_font_piano(font) for font in SOUND_FONTS]
-    return 3 * sampled + fonts + [synthesised_piano(seed) for seed in range(3)]
+    sampled, fonts = (
+        [Piano({pitch: list(map(pack.from_ogg, keys[pitch])) for pitch in keys}) for keys in kind]
+        for kind in pack.read("pianos")
+    )
+    return 3 * sampled + fonts + [synthesised_piano(int(seed)) for seed in rng.integers(99, size=2)]

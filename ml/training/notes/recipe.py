@@ -1,6 +1,9 @@
 """How the notes network is trained."""
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice
 
 import numpy as np
 import torch
@@ -8,30 +11,33 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ml.hearing.rolls import DELAY
+from ml.hearing.rolls import DELAY, EARLY_DELAY
 from ml.hearing.spectrum import BINS, FLOOR_DECIBELS, SAMPLE_RATE, decibel_bins, magnitudes
-from ml.training.fitting import Batch, Recipe
 from ml.training.notes import examples
 from ml.training.notes.network import NotesNetwork
 from ml.training.notes.pianos import DECIBELS_PER_VELOCITY
 from ml.training.notes.synthesiser import synthesise_key
+from ml.training.recipes import VALIDATION_SEED, Answers, Batch, Recipe, stacked
 from ml.types import Floats
 
-BATCH, FRAMES = 4, 100
-VALIDATION_CLIPS = 40
+BATCH, FRAMES = 6, 128
+# Each batch is cut from so many of the latest clips, of which one is new.
+RECENT_CLIPS = 100
+VALIDATION_CLIPS = 30
 # The first frames of a cut-out have no past, so a held note looks like a new one there.
 SETTLING_FRAMES = 6
 
 
-def _batch(spectra: Floats, rolls: Floats, *, gain: Floats, colour: Floats) -> Batch:
-    floor = 10 ** (FLOOR_DECIBELS / 20)
-    decibels = torch.tensor(spectra).float() / examples.STEPS_PER_DECIBEL + FLOOR_DECIBELS
-    change = torch.tensor(10 ** ((gain[:, None] + colour) / 20)).float()[:, None, None]
-    amplitude = ((decibels * (np.log(10) / 20)).exp() - floor).clamp(min=0) * change
-    onset, sounding, velocity = torch.tensor(rolls).float().unbind(1)
+def _heard(
+    clip: examples.Clip, frames: slice, *, gain: float, colour: Floats
+) -> tuple[Floats, ...]:
+    floor = np.float32(10 ** (FLOOR_DECIBELS / 20))
+    amplitude = (np.exp(clip[0][:, frames] * np.float32(np.log(10) / 20)) - floor).clip(0)
+    amplitude *= (10 ** ((gain + colour) / 20)).astype(np.float32)
+    onset, sounding, velocity = clip[1][:, frames].astype(np.float32)
     # Nothing tells a soft stroke from a far microphone, so velocity follows the level heard.
-    heard = velocity + torch.tensor(gain).float()[:, None, None] / DECIBELS_PER_VELOCITY
-    return 20 * (amplitude + floor).log10(), onset / 255, sounding, heard / 127
+    velocity += gain / DECIBELS_PER_VELOCITY
+    return 20 * np.log10(amplitude + floor), onset / 255, sounding, velocity / 127
 
 
 def _microphone(rng: Generator) -> Floats:
@@ -46,39 +52,49 @@ def _microphone(rng: Generator) -> Floats:
     return bumps[0] + bumps[1] + no_bass + no_treble
 
 
-def batches() -> Callable[[Generator], Batch]:
-    spectra, rolls = (np.load(file, mmap_mode="r") for file in (examples.SPECTRA, examples.ROLLS))
+def batches(rng: Generator) -> Iterator[Batch]:
+    recent: deque[examples.Clip] = deque(maxlen=RECENT_CLIPS)
+    for clip in examples.clips(rng):
+        recent.append(clip)
+        batch = stacked(
+            _heard(
+                recent[rng.integers(len(recent))],
+                slice(start, start + FRAMES),
+                gain=rng.uniform(-24, 16),
+                colour=_microphone(rng),
+            )
+            for start in rng.integers(examples.FRAMES - FRAMES, size=BATCH)
+        )
+        yield tuple(part.half() for part in batch)
 
-    def draw(rng: Generator) -> Batch:
-        clips = rng.integers(VALIDATION_CLIPS, len(spectra), BATCH)
-        start = rng.integers(examples.FRAMES - FRAMES)
-        frames = slice(start, start + FRAMES)
-        colour = np.stack([_microphone(rng) for _ in clips])
-        gain = rng.uniform(-24, 16, BATCH)
-        return _batch(spectra[clips, :, frames], rolls[clips, :, frames], gain=gain, colour=colour)
 
-    return draw
-
-
-def loss(rolls: Tensor, *targets: Tensor) -> Tensor:
-    onset, sounding, velocity = rolls[:, :, SETTLING_FRAMES + DELAY :].unbind(1)
-    true_onset, true_sounding, true_velocity = (roll[:, SETTLING_FRAMES:-DELAY] for roll in targets)
+def loss(rolls: Tensor, true_onset: Tensor, true_sounding: Tensor, true_velocity: Tensor) -> Tensor:
     entropy = functional.binary_cross_entropy_with_logits
-    velocity_error = ((velocity - true_velocity).abs() * true_onset).sum() / (true_onset.sum() + 1)
+    frames = slice(SETTLING_FRAMES, -DELAY)
+    late = rolls[:, :3, SETTLING_FRAMES + DELAY :]
+    early = rolls[:, 3:, SETTLING_FRAMES + EARLY_DELAY : EARLY_DELAY - DELAY]
+    struck, force = true_onset[:, frames], true_velocity[:, frames]
+
+    def stroke_error(onset: Tensor, velocity: Tensor) -> Tensor:
+        velocity_error = ((velocity - force).abs() * struck).sum() / (struck.sum() + 1)
+        return 40 * entropy(onset, struck) + 0.5 * velocity_error
+
     return (
-        40 * entropy(onset, true_onset)
-        + 3 * entropy(sounding, true_sounding)
-        + 0.5 * velocity_error
+        stroke_error(late[:, 0], late[:, 2])
+        + 0.4 * stroke_error(early[:, 0], early[:, 1])
+        + 3 * entropy(late[:, 1], true_sounding[:, frames])
     )
 
 
-def validate(network: nn.Module) -> dict[str, float]:
+@cache
+def _validation() -> Batch:
+    clips = islice(examples.clips(np.random.default_rng(VALIDATION_SEED)), VALIDATION_CLIPS)
+    return stacked(_heard(clip, slice(None), gain=0, colour=np.zeros(BINS)) for clip in clips)
+
+
+def validate(network: Answers) -> dict[str, float]:
     """Onset F1 within two frames, at a few thresholds."""
-    spectra, rolls = (
-        np.load(file, mmap_mode="r")[:VALIDATION_CLIPS]
-        for file in (examples.SPECTRA, examples.ROLLS)
-    )
-    decibels, truth, *_ = _batch(spectra, rolls, gain=np.zeros(len(rolls)), colour=np.zeros(BINS))
+    decibels, truth, *_ = _validation()
     onset = torch.cat([network(clip[None])[0][:, 0, DELAY:] for clip in decibels]).sigmoid()
     onset, truth = onset[:, SETTLING_FRAMES:], truth[:, SETTLING_FRAMES:-DELAY]
 
@@ -107,7 +123,6 @@ def _memory_after(network: nn.Module, decibels: Tensor) -> Batch:
 
 RECIPE = Recipe(
     network=NotesNetwork,
-    make_examples=examples.make_examples,
     batches=batches,
     loss=loss,
     validate=validate,
@@ -115,6 +130,7 @@ RECIPE = Recipe(
     varying_axes={2: "frames"},
     outputs=("rolls",),
     steps=10_000,
+    large_batch=48,
     is_quantised=True,
     memory_after=_memory_after,
 )

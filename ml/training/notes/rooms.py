@@ -1,67 +1,25 @@
 """What happens between the strings and the file: rooms, voices, clicks, hum and phones."""
 
 import io
-import subprocess
 
 import numpy as np
-import pyroomacoustics
 import soundfile
 from numpy.random import Generator
 from scipy import fft, signal
 
 from ml.hearing.spectrum import SAMPLE_RATE
-from ml.training.folders import TRAINING_DATA
+from ml.training import pack
 from ml.types import Float32, Floats
 
 # The benchmarks play in this room, so nothing may learn it.
 HELD_OUT = "living-room"
-SPOKEN = [
-    "ready",
-    "one",
-    "two",
-    "three",
-    "four",
-    "again",
-    "from",
-    "the",
-    "top",
-    "oh",
-    "no",
-    "sorry",
-    "wait",
-    "is",
-    "it",
-    "recording",
-    "well",
-    "done",
-    "slowly",
-    "now",
-    "mind",
-    "your",
-    "left",
-    "hand",
-    "mum",
-    "dinner",
-    "hello",
-    "I",
-    "am",
-    "playing",
-    "my",
-    "piece",
-    "yeah",
-    "um",
-    "okay",
-    "la",
-    "la",
-]
 
 
 class Surroundings:
-    def __init__(self, rng: Generator) -> None:
-        files = sorted((TRAINING_DATA / "room-responses").glob("*.flac"))
-        measured = [soundfile.read(file)[0] for file in files if file.stem != HELD_OUT]
-        self.responses = 12 * measured + [small_room(rng) for _ in range(120)]
-        self.voices = [_speech(rng) for _ in range(80)]
+    def __init__(self) -> None:
+        measured, simulated = (list(map(pack.from_ogg, kind)) for kind in pack.read("rooms"))
+        self.responses = 12 * measured + simulated
+        self.voices = [voice / voice.std() for voice in map(pack.from_ogg, pack.read("voices"))]
 
     def record(self, piano: Float32, rng: Generator) -> Float32:
         """The piano keeps its level, so that velocity stays learnable."""
@@ -77,7 +35,8 @@ class Surroundings:
         for _ in range(rng.poisson(1.5)):
             add(sound, knock(rng) * level * 10 ** rng.uniform(-0.6, 0.9), rng.integers(len(sound)))
         if rng.random() < 0.9:
-            sound = _reverberate(sound, self.responses[rng.integers(len(self.responses))], rng)
+            response = self.responses[rng.integers(len(self.responses))]
+            sound = _reverberate(sound, response if rng.random() < 0.7 else _echoes(rng), rng)
         if rng.random() < 0.4:
             sound = _wavering(sound, rng)
         sound = sound + noise(len(sound), rng) * level * 10 ** rng.uniform(-3, -0.7)
@@ -97,9 +56,25 @@ def add(sound: Floats, part: Floats, start: int | np.integer) -> None:
 def _reverberate(sound: Floats, response: Floats, rng: Generator) -> Floats:
     direct = int(np.argmax(np.abs(response) > 0.4 * np.abs(response).max()))
     response = response[max(0, direct - 16) :][: 2 * SAMPLE_RATE].copy()
+    # Stretched, it is a larger or a smaller room, with its resonances on other notes.
+    steps = np.arange(0, len(response), rng.uniform(0.8, 1.2))
+    response = np.interp(steps, np.arange(len(response)), response)
     response[80:] *= 10 ** rng.uniform(-0.6, 0.35)
     wet = signal.fftconvolve(sound, response.astype(np.float32))[: len(sound)]
     return wet * (sound.std() / (wet.std() + 1e-12))
+
+
+def _echoes(rng: Generator) -> Floats:
+    """The direct sound, a few reflections, and a tail whose treble dies first."""
+    time = np.arange(SAMPLE_RATE * 3 // 2) / SAMPLE_RATE
+    fading, hiss = 6.9 / np.exp(rng.uniform(np.log(0.2), np.log(2))), rng.normal(size=len(time))
+    dull = signal.lfilter([0.4], [1, -0.7], hiss)
+    tail = dull * np.exp(-fading * time) + 0.5 * hiss * np.exp(-2 * fading * time)
+    tail *= np.minimum(1, time / rng.uniform(0.005, 0.04))
+    tail *= 10 ** rng.uniform(-0.5, 0.35) / np.linalg.norm(tail)
+    tail[rng.integers(10, 500, 8)] += rng.uniform(-0.4, 0.4, 8)
+    tail[0] = 1
+    return tail
 
 
 def _wavering(sound: Floats, rng: Generator) -> Floats:
@@ -127,31 +102,6 @@ def _compressed(sound: Floats, rng: Generator) -> Floats:
         compression_level=rng.uniform(0.88, 0.98),
     )
     return soundfile.read(io.BytesIO(file.getvalue()))[0] * peak
-
-
-def small_room(rng: Generator) -> Floats:
-    size = rng.uniform([3, 3, 2.3], [9, 7, 3.6])
-    walls = pyroomacoustics.Material(rng.uniform(0.1, 0.45))
-    room = pyroomacoustics.ShoeBox(size, fs=SAMPLE_RATE, materials=walls, max_order=28)
-    room.add_source(size * rng.uniform(0.1, 0.9, 3))
-    room.add_microphone(size * rng.uniform(0.1, 0.9, 3))
-    room.compute_rir()
-    return np.asarray(room.rir[0][0])
-
-
-def _speech(rng: Generator) -> Floats:
-    voice = (
-        f"{rng.choice(['en', 'de', 'fr', 'es'])}+{rng.choice(['m1', 'm3', 'f1', 'f2', 'f4', 'f5'])}"
-    )
-    manner = ["-v", voice, "-p", str(rng.integers(20, 99)), "-s", str(rng.integers(90, 190))]
-    words = " ".join(rng.choice(SPOKEN, size=rng.integers(4, 20)))
-    wave = subprocess.run(
-        ["espeak-ng", "--stdout", *manner, words], capture_output=True, check=True
-    )
-    sound, rate = soundfile.read(io.BytesIO(wave.stdout))
-    return signal.resample_poly(
-        sound / sound.std(), SAMPLE_RATE, 100 * round(rate * rng.uniform(0.9, 1.3) / 100)
-    )
 
 
 def knock(rng: Generator) -> Floats:

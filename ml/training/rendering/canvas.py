@@ -1,6 +1,7 @@
 """Draws lit, shadowed meshes with OpenGL, on Mesa's EGL with no display."""
 
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 import moderngl
@@ -67,9 +68,15 @@ def _view(axes: Floats, origin: Floats) -> Floats:
     return np.vstack([np.column_stack([axes, -axes @ origin]), [0, 0, 0, 1]])
 
 
+@cache
+def _context() -> moderngl.Context:
+    """One for all canvases, as only one can be current."""
+    return moderngl.create_context(standalone=True, backend="egl")  # type: ignore[arg-type]
+
+
 class Canvas:
     def __init__(self, width: int, height: int) -> None:
-        self.context = moderngl.create_context(standalone=True, backend="egl")  # type: ignore[arg-type]
+        self.context = _context()
         vertex, fragment = (
             Path(__file__).with_name(f"surface.{kind}").read_text() for kind in ("vert", "frag")
         )

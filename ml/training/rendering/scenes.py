@@ -7,15 +7,14 @@ import numpy as np
 from numpy.random import Generator
 
 from ml.seeing.skeleton import TIPS
+from ml.training import pack
 from ml.training.pictures import backgrounds
 from ml.training.rendering import piano
 from ml.training.rendering.canvas import Camera, Canvas, Mesh, Uniforms
 from ml.training.rendering.poses import Placed, gesturing, playing
-from ml.training.rendering.rig import make_arms, turn, unit
-from ml.training.rendering.skin import Skin
+from ml.training.rendering.rig import Arm, turn, unit
+from ml.training.rendering.skin import Skin, anyones_skin
 from ml.types import Floats, UInt8
-
-PEOPLE = 160
 
 
 @dataclass
@@ -31,7 +30,7 @@ class Scene:
 class Stage:
     def __init__(self, rng: Generator) -> None:
         self.rng = rng
-        self.arms = make_arms(rng, count=PEOPLE)
+        self.arms = [Arm(vertices.astype(float), *rest) for vertices, *rest in pack.read("arms")]
         self.photos = [photo.picture() for photo in backgrounds()]
 
     def photo(self, width: int, height: int) -> UInt8:
@@ -46,19 +45,24 @@ class Stage:
 
     def at_piano(self) -> Scene:
         rng = self.rng
-        arm, skin = self.arms[rng.integers(PEOPLE)], Skin(rng, darkness=rng.random() ** 1.4)
+        arm, skin = self.arms[rng.integers(len(self.arms))], anyones_skin(rng)
         middle, apart = (
             rng.normal(0.05, 0.12),
-            rng.uniform(0.05, 0.11) if rng.random() < 0.35 else rng.uniform(0.09, 0.3),
+            rng.uniform(0.035, 0.11) if rng.random() < 0.35 else rng.uniform(0.09, 0.3),
         )
         hands = []
         for is_left in [[True, False], [True], [False]][rng.choice(3, p=[0.8, 0.1, 0.1])]:
             hand = replace(playing(arm, rng), is_left=is_left)
             hand.wrist[0] = middle + (-apart if is_left else apart)
             hands.append(hand)
-        if len(hands) == 2 and rng.random() < 0.07:
-            hands[0].wrist += [rng.uniform(0.1, 0.25) + 2 * apart, 0.02, rng.uniform(0.04, 0.08)]
-            hands[0].rotation = turn(2, 0.6) @ hands[0].rotation
+        if len(hands) == 2 and rng.random() < 0.09:
+            hands[0].wrist += [rng.uniform(-0.06, 0.25) + 2 * apart, 0.02, rng.uniform(0.04, 0.08)]
+            hands[0].rotation = turn(2, rng.uniform(0.1, 0.7)) @ hands[0].rotation
+        elif len(hands) == 2 and apart < 0.05:
+            hands[rng.integers(2)].wrist[2] += 0.03
+        elif rng.random() < 0.07:
+            # Waiting in front of the keys.
+            hands[rng.integers(len(hands))].wrist -= [0, rng.uniform(0.1, 0.22), 0]
         tips = np.vstack([hand.joints[TIPS] for hand in hands])
         dips = (np.abs(piano.KEY_CENTRES[:, None] - tips[tips[:, 2] < 0.002, 0]) < 0.011).any(
             axis=1
@@ -93,8 +97,10 @@ class Stage:
 
     def in_the_air(self) -> Scene:
         rng = self.rng
-        skin = Skin(rng, darkness=rng.random() ** 1.4)
-        hand = replace(gesturing(self.arms[rng.integers(PEOPLE)], rng), is_left=rng.random() < 0.5)
+        skin = anyones_skin(rng)
+        hand = replace(
+            gesturing(self.arms[rng.integers(len(self.arms))], rng), is_left=rng.random() < 0.5
+        )
         behind = [
             piano.blob(
                 rng.normal([0, 0, -0.3], [0.15, 0.15, 0.02]),

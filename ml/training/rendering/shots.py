@@ -17,15 +17,15 @@ CLOSE_SIZE, WIDE_SIZE = 176, 224
 OVERSAMPLING = 1.25
 
 
-def close_shots(rng: Generator, count: int) -> Iterator[Example]:
+def close_shots(stage: Stage) -> Iterator[Example]:
     """One hand fills the middle, and is the first of the example's hands."""
-    stage, side = Stage(rng), round(CLOSE_SIZE * OVERSAMPLING)
+    rng, side = stage.rng, round(CLOSE_SIZE * OVERSAMPLING)
     canvas = Canvas(side, side)
-    for _ in range(count):
+    while True:
         scene = stage.at_piano() if rng.random() < 0.85 else stage.in_the_air()
         # From the side, the far hand is mostly hidden.
         rng.shuffle(scene.hands)  # type: ignore[arg-type]
-        if scene.view[2] < 0.3:
+        if scene.view[2] < 0.3 and rng.random() < 0.8:
             scene.hands.sort(key=lambda hand: -hand.wrist @ scene.view)
         joints = scene.hands[0].joints
         target = (joints.min(axis=0) + joints.max(axis=0)) / 2
@@ -38,10 +38,10 @@ def close_shots(rng: Generator, count: int) -> Iterator[Example]:
         yield _example(stage, canvas, scene, camera, CLOSE_SIZE)
 
 
-def wide_shots(rng: Generator, count: int) -> Iterator[Example]:
-    stage, side = Stage(rng), round(WIDE_SIZE * OVERSAMPLING)
+def wide_shots(stage: Stage) -> Iterator[Example]:
+    rng, side = stage.rng, round(WIDE_SIZE * OVERSAMPLING)
     canvas = Canvas(side, side)
-    for _ in range(count):
+    while True:
         at_piano = rng.random() < 0.8
         scene = stage.at_piano() if at_piano else stage.in_the_air()
         hand_pixels = side * np.exp(

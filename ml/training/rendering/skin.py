@@ -1,5 +1,6 @@
-"""What an arm looks like: skin of any tone, nails, creases, sleeves, watches and rings."""
+"""What an arm looks like: skin of any tone, nails, creases, sleeves, rings and gloves."""
 
+from dataclasses import dataclass
 from functools import cache
 
 import cv2
@@ -9,7 +10,7 @@ from numpy.random import Generator
 from ml.seeing.skeleton import FINGERS
 from ml.training.rendering.canvas import Mesh
 from ml.training.rendering.poses import Placed
-from ml.training.rendering.rig import FOREARM, PHALANGES, UPPER_ARM, Arm, PosedArm
+from ml.training.rendering.rig import FOREARM, PALM, PHALANGES, UPPER_ARM, Arm, PosedArm
 from ml.types import Floats, UInt8
 
 # From very light to very dark, as sRGB.
@@ -63,6 +64,16 @@ def _ambient_light(posed: PosedArm) -> Floats:
     return np.exp(-2e-4 * (np.maximum(facing, 0) / squared / np.sqrt(squared)).sum(axis=1))
 
 
+@dataclass(frozen=True)
+class Glove:
+    # Of the fingers and palm, of the back of the hand, and of the forearm.
+    colours: Floats
+    # How many joints along the fingers it reaches: under 3 it is fingerless, and at 0 a splint.
+    reach: float
+    # In metres, on the back of the hand.
+    padding: float
+
+
 class Skin:
     def __init__(self, rng: Generator, *, darkness: float) -> None:
         tint = rng.lognormal(0, [0.04, 0.05, 0.09])
@@ -75,6 +86,9 @@ class Skin:
         self.cuff = rng.uniform(-0.1, 0) if rng.random() < 0.4 else rng.uniform(-0.4, -0.12)
         self.watch = rng.uniform(-0.06, -0.02) if rng.random() < 0.15 else -1
         self.ring_finger = rng.integers(1, 40)
+        self.glove: Glove | None = None
+        # The stripes of a checked sleeve: how many radians a metre, and how strong.
+        self.checks = (0.0, 0.0)
         self.pattern = mottle(rng)
         nails = (
             rng.random(3) ** 2
@@ -104,10 +118,33 @@ class Skin:
                 (arm.weights[:, PHALANGES[self.ring_finger, 0]] > 0.5)
                 & (np.abs(along[:, 0] - 0.6) < 0.12)
             ] = 0.55
+        stripes = np.sign(np.sin(arm.vertices[covered] * self.checks[0])).mean(axis=1)
+        colour[covered] *= 1 + self.checks[1] * stripes[:, None]
+        thickness = covered * 0.007
+        if glove := self.glove:
+            is_gloved = ~covered & (along[:, 0] <= glove.reach)
+            is_back = (arm.weights[:, PALM] > 0.55) & (dorsal[:, 0] > 0.7)
+            colour[is_gloved], colour[is_back], colour[covered] = glove.colours
+            marks[is_gloved, :2] = 0, -1
+            thickness = thickness + is_gloved * 0.002 + is_back * glove.padding
         vertices = (
-            posed.vertices + posed.normals * covered[:, None] * 0.007
+            posed.vertices + posed.normals * thickness[:, None]
         ) @ hand.to_world.T + hand.wrist
         table = np.hstack(
             [vertices, posed.normals @ hand.to_world.T, colour, arm.vertices * 9, marks]
         )
         return Mesh(table, arm.faces, self.pattern, self.uniforms, casts_shadow=True)
+
+
+def anyones_skin(rng: Generator) -> Skin:
+    skin = Skin(rng, darkness=rng.random() ** 1.4)
+    if rng.random() < 0.3:
+        skin.checks = (rng.uniform(60, 300), rng.uniform(0.3, 1))
+    if rng.random() < 0.07:
+        greys = rng.choice([0.015, 0.015, 0.1, 0.3, 0.8], (3, 1))
+        colours = greys * (rng.uniform(0.2, 1.2, (3, 3)) if rng.random() < 0.4 else np.ones(3))
+        if rng.random() < 0.4:
+            colours[1] = colours[0]
+        reach = rng.choice([0, 1, 2, 4], p=[0.1, 0.2, 0.3, 0.4]) * rng.uniform(0.8, 1.2)
+        skin.glove = Glove(colours, reach, rng.uniform(0, 0.02) * (rng.random() < 0.6))
+    return skin

@@ -1,38 +1,35 @@
 """One key struck over and over, as a child might, and as a phone would hear it."""
 
+from collections.abc import Iterator
+
 import numpy as np
-from numpy.lib.format import open_memmap
 from numpy.random import Generator
 
 from ml.hearing.notes import Listener
 from ml.hearing.spectrum import SAMPLE_RATE
-from ml.hearing.strokes import FEATURES, STEP_SECONDS, features, main_key
-from ml.training.folders import EXAMPLES
+from ml.hearing.strokes import STEP_SECONDS, features, main_key
 from ml.training.notes.pianos import Piano, training_pianos
 from ml.training.notes.rooms import Surroundings, add, knock
 from ml.types import Float32, Note
 
-TRIES, STEPS = 6000, 750
-# For each try, its features, and then how near each step is to a stroke.
-FILE = EXAMPLES / "strokes.npy"
+STEPS = 750
 SPREAD_SECONDS = 0.006
 
 
-def make_examples(seed: int) -> None:
-    rng = np.random.default_rng(seed)
-    pianos, surroundings = training_pianos(), Surroundings(rng)
-    tries = open_memmap(FILE, "w+", np.float16, (TRIES, FEATURES + 1, STEPS))
-    times, made = np.arange(STEPS) * STEP_SECONDS, 0
-    while made < TRIES:
+def tries(rng: Generator) -> Iterator[Float32]:
+    """Each is its features, and then how near each step is to a stroke."""
+    pianos, surroundings = training_pianos(rng), Surroundings()
+    times = np.arange(STEPS) * STEP_SECONDS
+    while True:
         notes = _strokes(rng)
         samples = surroundings.record(_played(pianos[rng.integers(len(pianos))], notes, rng), rng)
         (listener := Listener()).listen(samples)
         sound = listener.finish()
         if sound and (heard := main_key(sound.notes)[1]):
             apart = np.abs(times[:, None] - [note.onset for note in notes]).min(axis=1)
-            tries[made, :-1] = features(samples, np.array(heard))[:, 0, :STEPS]
-            tries[made, -1] = np.exp(-((apart / SPREAD_SECONDS) ** 2) / 2)
-            made += 1
+            near = np.exp(-((apart / SPREAD_SECONDS) ** 2) / 2)
+            made = features(samples, np.array(heard))[:, 0, :STEPS]
+            yield np.vstack([made, near]).astype(np.float32)
 
 
 def _strokes(rng: Generator) -> list[Note]:

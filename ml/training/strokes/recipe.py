@@ -1,6 +1,9 @@
 """The strokes network, and how it is trained."""
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice
 
 import numpy as np
 import torch
@@ -10,10 +13,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ml.hearing.strokes import FEATURES, SHORTEST_SECONDS, STEP_SECONDS
-from ml.training.fitting import Batch, Recipe
+from ml.training.recipes import VALIDATION_SEED, Answers, Batch, Recipe
 from ml.training.strokes import examples
 
 WIDTH, BATCH, VALIDATION_TRIES = 48, 16, 200
+# Each batch is drawn from so many of the latest tries, of which one is new.
+RECENT_TRIES = 3000
 # It hears about half a second each way, and so knows the pace of the strokes around one.
 SPACINGS = (1, 2, 4, 8, 16, 32, 64, 1, 3)
 
@@ -36,27 +41,31 @@ class StrokesNetwork(nn.Module):
         return (self.head(features.relu())[:, 0, 0] - 3,)
 
 
-def _batch(tries: np.ndarray) -> Batch:
-    both = torch.tensor(tries).float()
+def _batch(tries: list[np.ndarray]) -> Batch:
+    both = torch.from_numpy(np.stack(tries))
     return both[:, :-1, None], both[:, -1]
 
 
-def batches() -> Callable[[Generator], Batch]:
-    tries = np.load(examples.FILE, mmap_mode="r")
-
-    def draw(rng: Generator) -> Batch:
-        features, near = _batch(tries[rng.integers(VALIDATION_TRIES, len(tries), BATCH)])
+def batches(rng: Generator) -> Iterator[Batch]:
+    recent: deque[np.ndarray] = deque(maxlen=RECENT_TRIES)
+    for made in examples.tries(rng):
+        recent.append(made)
+        features, near = _batch([recent[place] for place in rng.integers(len(recent), size=BATCH)])
         gain, level = (
             torch.tensor(rng.normal(0, 0.15, (BATCH, FEATURES, 1, 1))).float() for _ in range(2)
         )
         jitter = 0.15 * torch.from_numpy(rng.standard_normal(features.shape, np.float32))
-        return features * (1 + gain) + level + jitter, near
-
-    return draw
+        yield features * (1 + gain) + level + jitter, near
 
 
-def validate(network: nn.Module) -> dict[str, float]:
-    features, near = _batch(np.load(examples.FILE, mmap_mode="r")[:VALIDATION_TRIES])
+@cache
+def _validation() -> Batch:
+    rng = np.random.default_rng(VALIDATION_SEED)
+    return _batch(list(islice(examples.tries(rng), VALIDATION_TRIES)))
+
+
+def validate(network: Answers) -> dict[str, float]:
+    features, near = _validation()
     found, true = (
         np.array(
             [
@@ -71,7 +80,6 @@ def validate(network: nn.Module) -> dict[str, float]:
 
 RECIPE = Recipe(
     network=StrokesNetwork,
-    make_examples=examples.make_examples,
     batches=batches,
     loss=lambda logits, near: 10 * functional.binary_cross_entropy_with_logits(logits, near),
     validate=validate,
@@ -79,4 +87,5 @@ RECIPE = Recipe(
     varying_axes={3: "steps"},
     outputs=("strokes",),
     steps=6000,
+    large_batch=128,
 )
