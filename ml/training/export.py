@@ -14,7 +14,7 @@ from ml.weights import runner
 
 # The mean error of each output, as a share of its spread: in floating point, and in 8 bits.
 TOLERANCE, QUANTISED_TOLERANCE = 1e-3, 0.15
-CALIBRATION_BATCHES = 16
+CALIBRATION_EXAMPLES = 96
 
 
 def export(recipe: Recipe, network: nn.Module, *, file: Path) -> None:
@@ -34,8 +34,9 @@ def write(recipe: Recipe, network: nn.Module, *, file: Path) -> None:
     assert program is not None
     model = program.model_proto
     if recipe.is_quantised:
-        batches = islice(recipe.batches(np.random.default_rng(0)), CALIBRATION_BATCHES)
-        examples = (one[None].float() for batch in batches for one in batch[0])
+        batches = recipe.batches(np.random.default_rng(0))
+        every = (one[None].float() for batch in batches for one in batch[0])
+        examples = islice(every, CALIBRATION_EXAMPLES)
         model = quantised(model, (_inputs(recipe, network, one) for one in examples))
     # The exporter notes each node's stack trace, with the paths of this machine.
     for part in (model.graph, *model.graph.node, *model.graph.value_info, *model.graph.initializer):
