@@ -17,6 +17,8 @@ FEWEST_COMPARED = 5
 NEIGHBOURS = 2
 # A tip that slides this many white keys while its key goes down sweeps, on so many notes in a row.
 SWEEP_SECONDS, SWEEP, SWEPT_NOTES = (-0.03, 0.17), 0.33, 5
+# Among many more quick notes than this, the held ones are phrase ends, where the hand moves off.
+MOST_NOTES_PER_HELD = 2
 FROM_ABOVE = gettext(
     "Fingering shows only from above. Film down onto the keys, with both hands in view."
 )
@@ -125,6 +127,9 @@ def _sweeps(
     for start, end in runs(
         np.abs(median_filter(slides, SWEPT_NOTES, mode="mirror")) > SWEEP, at_least=SWEPT_NOTES
     ):
+        between = np.count_nonzero((onsets >= times[start]) & (onsets <= times[end - 1]))
+        if between > MOST_NOTES_PER_HELD * (end - start):
+            continue
         worst = int(fingers[start + np.abs(slides[start:end]).argmax()])
         yield Finding(
             "sideways_stroke", float(times[start]), held[end - 1][0].offset, hand=side, finger=worst
