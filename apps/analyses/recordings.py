@@ -48,7 +48,7 @@ def clean_earlier_recordings() -> None:
         )
         # At random, so that one file that kills its worker holds up no others.
         for subject in waiting.order_by("?")[:MOST_AT_A_TIME]:
-            with suppress(UnusableFileError):
+            with suppress(UnusableFileError, FileNotFoundError):
                 clean(subject)
 
 

@@ -3,6 +3,7 @@
 import io
 import random
 from datetime import datetime, timedelta
+from pathlib import PurePath
 
 import mido
 from django.core.files.base import ContentFile
@@ -10,8 +11,11 @@ from django.utils import timezone
 
 from apps.accounts.models import User
 from apps.analyses import assigning
-from apps.analyses.models import Analysis, State
+from apps.analyses.analysing import FOLDER
+from apps.analyses.models import Analysis
+from apps.analyses.recordings import CLEANED
 from apps.analyses.stored import reference_of
+from apps.files import services as files
 from apps.finger_tests.models import Measurement
 from apps.finger_tests.services import type_spans
 from apps.notifications.models import Notification
@@ -107,20 +111,14 @@ def add_finger_tests(school: School) -> None:
 
 
 def _like(filmed: Take, pupil: Membership, work: Assignment) -> Take:
-    """It shares that take's files, so it is judged without being decoded."""
-    take = Take.objects.create(
-        assignment=work,
-        school_class=work.school_class,
-        pupil=pupil.person,
-        recording=filmed.recording.name,
-    )
-    analysis = Analysis.objects.get(take=filmed)
-    analysis.pk, analysis.take, analysis.state, analysis.tries_left = (
-        None,
-        take,
-        State.QUEUED,
-        Analysis().tries_left,
-    )
+    """It has copies of that take's files, so it is judged without being decoded."""
+    take = Take(assignment=work, school_class=work.school_class, pupil=pupil.person)
+    take.recording = files.save(CLEANED, filmed.recording)
+    take.save()
+    analysis = Analysis(take=take, duration=filmed.analysis.duration)
+    for field in files.file_fields(Analysis):
+        if file := getattr(filmed.analysis, field):
+            setattr(analysis, field, files.save(FOLDER, file, PurePath(file.name).suffix))
     analysis.save()
     return take
 
@@ -128,7 +126,8 @@ def _like(filmed: Take, pupil: Membership, work: Assignment) -> Take:
 def _played(pupil: Membership, work: Assignment, care: float, chance: random.Random) -> Take:
     assert work.piece
     take = Take(assignment=work, school_class=work.school_class, pupil=pupil.person)
-    take.recording.save("upload", ContentFile(_midi(_notes(work.piece), care, chance)))
+    take.recording = files.save(CLEANED, ContentFile(_midi(_notes(work.piece), care, chance)))
+    take.save()
     Analysis.objects.create(take=take)
     return take
 

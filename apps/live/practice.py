@@ -4,29 +4,30 @@ import asyncio
 import errno
 import io
 import time
+from collections import deque
 from contextlib import suppress
 from itertools import count, islice
 
 from django.utils.translation import gettext as _
+from limits import RateLimitItemPerSecond
 
 from apps.analyses.practice import lesson_for
 from apps.live import seats
 from apps.live.audience import Audience, class_group
 from apps.live.saving import LONGEST_SECONDS, Saver
-from apps.live.sockets import Closing, Message, RefusalError, Socket, off_the_loop
+from apps.live.sockets import RECORDS, Closing, Message, RefusalError, Socket, off_the_loop
 from apps.repertoire.access import practisable
 from apps.repertoire.models import Assignment
 from apps.schools.models import Membership
 from apps.takes.uploads import connect
-from ml.live import coaches
+from ml.live.lessons import CheckFraming, Play
 from ml.live.stream import Picture, Samples, records_in
-from ml.types import UnusableFileError
 
 SAVE_SECONDS, CHECK_ACCESS_EVERY = 1.0, 3
 IDLE_SECONDS, LONGEST_FRAMING_SECONDS = 20, 600
 MOST_RECORDS_A_MESSAGE = 100
-# With more sound than this waiting for the coach, the socket isn't read.
-MOST_WAITING_SECONDS = 3
+# Sound is never dropped, so one pupil's may take only so much of a coach's time.
+SOUND_MILLISECONDS = RateLimitItemPerSecond(60_000, 5)
 GOING_AWAY, TRY_AGAIN = 1001, 1013
 
 
@@ -57,10 +58,10 @@ class PracticeSocket(Socket):
             raise RefusalError(Closing.FULL, _("Live practice is full just now."))
         self.seat = seats.Seat()
         self.lesson = await off_the_loop(lesson_for, self.pupil, self.assignment)
-        await self.seat.call(coaches.check_framing, self.lesson.weights)
-        self._sounds: list[Samples] = []
-        self._picture: Picture | None = None
-        self._has_work, self._feeding = asyncio.Event(), asyncio.Lock()
+        await self.seat.process.start()
+        await self.seat.give(CheckFraming(self.lesson.weights))
+        await self.seat.next_message()
+        self._pictures: deque[Picture] = deque(maxlen=8)
         self._began = self._heard_at = time.monotonic()
         self._audience = Audience(self.pupil, self)
         own_group = f"pupil-{self.pupil.id}"
@@ -69,8 +70,8 @@ class PracticeSocket(Socket):
         for group in self.groups:
             await self.channel_layer.group_add(group, self.channel_name)
         await self.tell({"type": "ready", "saved": upload.received} | self.saver.tally)
-        for work in (self._coach(), self._keep_saving(), self._audience.keep_showing()):
-            self.keep_doing(work)
+        for work in (self._keep_telling, self._keep_saving, self._audience.keep_showing):
+            self.keep_doing(work())
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         await super().receive(text_data, bytes_data)
@@ -112,52 +113,36 @@ class PracticeSocket(Socket):
         return practisable(self.person, self.route["assignment"], self.route["pupil"])
 
     async def _take_in(self, data: bytes) -> None:
-        try:
-            records = list(islice(records_in(io.BytesIO(data)), MOST_RECORDS_A_MESSAGE + 1))
-        except UnusableFileError as error:
-            raise RefusalError(Closing.MALFORMED, str(error)) from error
+        assert self.seat
+        records = list(islice(records_in(io.BytesIO(data)), MOST_RECORDS_A_MESSAGE + 1))
         if len(records) > MOST_RECORDS_A_MESSAGE:
             raise RefusalError(Closing.MALFORMED, _("A message has more than 100 records."))
-        self.count(records=len(records) - 1)
         sounds = [record for record in records if isinstance(record, Samples) and record.pcm]
         pictures = [record for record in records if isinstance(record, Picture)]
+        seconds = sum(sound.seconds for sound in sounds)
+        self.count(RECORDS, len(records) - 1)
+        self.count(SOUND_MILLISECONDS, round(1000 * seconds))
         if self.is_playing:
-            seconds = sum(sound.seconds for sound in sounds)
             is_late = any(picture.time > LONGEST_SECONDS for picture in pictures)
             if is_late or not self.saver.has_room_for(seconds):
                 return await self._finish()
             await self.saver.add(data, seconds=seconds)
         # Every picture is saved, but the coach looks only at the newest.
-        self._sounds += sounds
-        self._picture = pictures[-1] if pictures else self._picture
-        self._has_work.set()
-        if sum(sound.seconds for sound in self._sounds) > MOST_WAITING_SECONDS:
-            await self._feed()
+        self._pictures += pictures[-1:]
+        await self.seat.give(*sounds, *pictures[-1:])
 
     async def _play(self) -> None:
         assert self.seat
         if not self.is_playing:
-            async with self._feeding:
-                self.is_playing, self._sounds, self._picture = True, [], None
-                await self.seat.call(coaches.play, self.lesson, self.saver.tally["seconds"])
+            self.is_playing = True
+            await self.seat.give(Play(self.lesson, heard=self.saver.tally["seconds"]))
 
-    async def _coach(self) -> None:
-        while await self._has_work.wait():
-            await self._feed()
-
-    async def _feed(self) -> None:
+    async def _keep_telling(self) -> None:
         assert self.seat
-        async with self._feeding:
-            self._has_work.clear()
-            sounds, picture, self._sounds, self._picture = self._sounds, self._picture, [], None
-            try:
-                messages = await self.seat.call(coaches.feed, sounds, picture)
-            except UnusableFileError as error:
-                raise RefusalError(Closing.MALFORMED, str(error)) from error
-            for message in messages:
-                await self.tell(self._noted(message, picture))
+        while message := await self.seat.next_message():
+            await self.tell(self._noted(message))
 
-    def _noted(self, message: Message, picture: Picture | None) -> Message:
+    def _noted(self, message: Message) -> Message:
         """Keeps the counts, and what a watcher is shown."""
         tally = self.saver.tally
         match message["type"]:
@@ -170,9 +155,11 @@ class PracticeSocket(Socket):
                 return message | tally
             case "notes":
                 self._audience.caption(place=message["place"] and message["place"]["name"])
-            case "hands" if picture:
+            case "hands":
                 shown = tally | {"hands": message["hands"], "is_playing": self.is_playing}
-                self._audience.offer(picture.jpeg, **shown)
+                for picture in self._pictures:
+                    if picture.time == message["time"]:
+                        self._audience.offer(picture.jpeg, **shown)
         return message
 
     async def _keep_saving(self) -> None:

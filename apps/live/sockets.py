@@ -16,11 +16,12 @@ from channels.generic.websocket import AsyncWebsocketConsumer
 from django.contrib.auth import get_user
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
-from limits import RateLimitItemPerSecond
+from limits import RateLimitItem, RateLimitItemPerSecond
 from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
 
 from apps.accounts.models import User
+from ml.types import UnusableFileError
 
 log = logging.getLogger(__name__)
 
@@ -86,13 +87,11 @@ class Socket(AsyncWebsocketConsumer):
             await self._or_close(getattr(self, get_handler_name(message))(message))
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
-        self.count(records=1, size=len(text_data or bytes_data or ""))
+        self.count(RECORDS, 1)
+        self.count(BYTES, len(text_data or bytes_data or ""))
 
-    def count(self, *, records: int, size: int = 0) -> None:
-        key = self._key
-        if not (
-            _limiter.hit(RECORDS, key, cost=records) and _limiter.hit(BYTES, key, "b", cost=size)
-        ):
+    def count(self, limit: RateLimitItem, cost: int) -> None:
+        if cost and not _limiter.hit(limit, self._key, cost=cost):
             raise RefusalError(Closing.TOO_FAST, _("Messages came faster than the limit."))
 
     def keep_doing(self, work: Coroutine[Any, Any, None]) -> None:
@@ -123,9 +122,9 @@ class Socket(AsyncWebsocketConsumer):
     async def _or_close(self, work: Coroutine[Any, Any, None]) -> None:
         try:
             await work
-        except RefusalError as refusal:
+        except (RefusalError, UnusableFileError) as refusal:
             reason = str(refusal).encode()[:REASON_BYTES].decode(errors="ignore")
-            await self.close(refusal.code, reason)
+            await self.close(getattr(refusal, "code", Closing.MALFORMED), reason)
         except StopConsumer:
             raise
         except Exception:

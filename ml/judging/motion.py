@@ -3,8 +3,10 @@
 from typing import Any
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from ml.alignment.dtw import similarity
+from ml.judging.hands import HandSeries
 from ml.judging.pairing import Pairing, mean_distance
 from ml.seeing.geometry import joint_angles, pitch_angles
 from ml.text import gettext
@@ -14,6 +16,13 @@ from ml.types import SIDES, Floats, Measure
 SAME, UNLIKE = 0.65, 1.6
 # Depth is an estimate, so each radian between the two cameras is allowed this much distance.
 PER_TURN = 0.25
+# Angles jump about, in the same unit, where fingers are mixed up. Beyond what playing does, that
+# is allowed for; beyond the second, nothing can be told.
+USUAL_JITTER, MOST_JITTER = 0.25, 0.5
+UNCLEAR = gettext(
+    "The fingers don't show clearly enough in one of the two videos. "
+    "Film with more light, or from higher up."
+)
 NOT_TOGETHER = gettext(
     "The same hand never shows clearly at the same place in both videos. "
     "Keep both hands in the picture throughout."
@@ -30,6 +39,8 @@ MOST_POINTS = 900
 def judge_motion(pairings: list[Pairing]) -> Measure:
     if not pairings:
         return Measure(reason=NOT_TOGETHER)
+    if not (pairings := [one for one in pairings if _jitters(one).max() < MOST_JITTER]):
+        return Measure(reason=UNCLEAR)
     distance = mean_distance(pairings)
     apart = float(np.concatenate([_movement_apart(pairing) for pairing in pairings]).mean())
     details: dict[str, object] = {
@@ -67,7 +78,16 @@ def _movement_apart(pairing: Pairing) -> Floats:
         joint_angles(pairing.pupil.points)[ours] - joint_angles(pairing.teacher.points)[theirs]
     )
     apart = np.linalg.norm(differences - np.median(differences, axis=0), axis=1)
-    return (apart - PER_TURN * abs(pairing.pupil.turn - pairing.teacher.turn)).clip(0)
+    turned = PER_TURN * abs(pairing.pupil.turn - pairing.teacher.turn)
+    return (apart - turned - (_jitters(pairing) - USUAL_JITTER).clip(0).sum()).clip(0)
+
+
+def _jitters(pairing: Pairing) -> Floats:
+    def jitter(hand: HandSeries) -> float:
+        angles = joint_angles(hand.points)
+        return float(np.linalg.norm(angles - gaussian_filter1d(angles, 1.5, axis=0), axis=1).mean())
+
+    return np.array([jitter(pairing.pupil), jitter(pairing.teacher)])
 
 
 def _curves(pairings: list[Pairing]) -> dict[str, tuple[Floats, ...]]:

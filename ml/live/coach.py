@@ -4,7 +4,10 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from math import inf
+from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from ml.hearing.dropouts import Dropouts
 from ml.hearing.notes import Listener
@@ -24,6 +27,7 @@ from ml.pipeline.watching import hands_of
 from ml.seeing.keyboard import find_keyboard
 from ml.seeing.tracking import HandTracker
 from ml.types import HEARD, Finding, Note, Sound
+from ml.weights.runner import using_weights
 
 Message = dict[str, Any]
 FRAMING_SECONDS, FRAMING_WINDOW = 1.0, 2.0
@@ -33,7 +37,8 @@ SETTLING_SECONDS, POSTURE_SECONDS = 1.0, 2.0
 class Coach:
     """What the framing check and the playing share: hands for each picture, and recent notes."""
 
-    def __init__(self, *, remembers: float, heard: float = 0) -> None:
+    def __init__(self, *, remembers: float, weights: Path | None, heard: float = 0) -> None:
+        self._weights = weights
         self._tracker, self._listener = HandTracker(remembers=remembers), Listener(live=True)
         self._resample, self._dropouts = Resampler(SAMPLE_RATE), Dropouts(remembers=20)
         self._began = self._heard = heard
@@ -41,20 +46,21 @@ class Coach:
         self._done_at: dict[str, float] = {}
 
     def hear(self, sounds: list[Samples]) -> Iterator[Message]:
-        for sound in sounds:
-            self._heard += sound.seconds
-            self._dropouts.listen(samples := self._resample(sound))
-            struck = self._listener.listen(samples)
-            struck = struck and self._dropouts.doubting(struck)
-            notes = [replace(note, onset=note.onset + self._began) for note in struck]
-            self._notes.extend(
-                replace(note, offset=note.onset + 0.5) for note in notes if note.confidence >= HEARD
-            )
-            yield from self._after_notes(notes)
+        self._heard += sum(sound.seconds for sound in sounds)
+        samples = np.concatenate([self._resample(sound) for sound in sounds])
+        self._dropouts.listen(samples)
+        struck = self._listener.listen(samples)
+        struck = struck and self._dropouts.doubting(struck)
+        notes = [replace(note, onset=note.onset + self._began) for note in struck]
+        self._notes.extend(
+            replace(note, offset=note.onset + 0.5) for note in notes if note.confidence >= HEARD
+        )
+        yield from self._after_notes(notes)
 
     def see(self, picture: Picture) -> Iterator[Message]:
         frame = picture.frame()
-        hands = [drawn_hand(hand.is_left, hand.points) for hand in self._tracker.see(frame)]
+        with using_weights(self._weights):
+            hands = [drawn_hand(hand.is_left, hand.points) for hand in self._tracker.see(frame)]
         yield {"type": "hands", "time": picture.time, "hands": hands}
         yield from self._after_frame(frame)
 
@@ -71,8 +77,8 @@ class Coach:
 
 
 class Framing(Coach):
-    def __init__(self) -> None:
-        super().__init__(remembers=FRAMING_WINDOW)
+    def __init__(self, weights: Path | None = None) -> None:
+        super().__init__(remembers=FRAMING_WINDOW, weights=weights)
         self._keys_at = -inf
 
     def _after_frame(self, frame: Frame) -> Iterator[Message]:
@@ -97,8 +103,7 @@ class Framing(Coach):
 
 class Playing(Coach):
     def __init__(self, lesson: Lesson, *, heard: float) -> None:
-        """`heard` is the seconds of sound that came before, on an earlier connection."""
-        super().__init__(remembers=WINDOW_SECONDS, heard=heard)
+        super().__init__(remembers=WINDOW_SECONDS, weights=lesson.weights, heard=heard)
         self._landmarks, sound = lesson.reference.landmarks, lesson.reference.sound
         self._judge = NoteJudge(sound) if sound and has_piano(sound) else None
         self._span = (

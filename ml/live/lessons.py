@@ -1,7 +1,10 @@
+"""What a coach is told to do."""
+
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ml.live.stream import Picture, Samples
 from ml.types import Baseline, Performance, Side
 
 
@@ -13,3 +16,19 @@ class Lesson:
     reference: Performance
     baselines: Mapping[Side, Baseline] = field(default_factory=dict)
     weights: Path | None = None
+
+
+@dataclass(frozen=True)
+class CheckFraming:
+    weights: Path | None
+
+
+@dataclass(frozen=True)
+class Play:
+    lesson: Lesson
+    # The seconds of sound that came before, on an earlier connection.
+    heard: float
+
+
+# What a seat's coach can be given. None frees the seat.
+Order = CheckFraming | Play | Picture | Samples | None

@@ -2,6 +2,7 @@
 
 import io
 from pathlib import Path
+from typing import Any
 
 import cv2
 import pikepdf
@@ -55,7 +56,7 @@ def _pdf_without_tags(content: bytes) -> bytes:
     return clean.getvalue()
 
 
-def _remove_photos_tags(stream: pikepdf.Stream) -> None:
+def _remove_photos_tags(stream: Any) -> None:
     """A phone puts its photo into a PDF whole."""
     jpeg = stream.read_raw_bytes()
     if jpeg.startswith(b"\xff\xd8"):

@@ -115,8 +115,9 @@ def test_a_newcomer_is_told_when_it_is_full_and_a_pupil_has_one_seat(live):
         ([HEADER.pack(2, 0, 0) * 101], 4400, "100 records"),
         ([bytes(1_000_001)], 1009, ""),
         ([HEADER.pack(2, 0, 0) * 100] * 60, 4429, "faster"),
+        ([bytes(Samples(8000, bytes(990_000)))], 4429, "faster"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_bad_message_closes_that_socket_alone_and_says_why(live, messages, code, words):
     with live.join(0) as other, live.join(1) as socket:
@@ -147,7 +148,7 @@ def test_a_coach_that_dies_is_replaced(live):
     with live.join() as socket:
         until(socket, "ready")
         for process in live.server.family():
-            if "spawn_main" in " ".join(process.cmdline()):
+            if "ml.live.coaches" in process.cmdline():
                 process.kill()
         socket.send(SILENCE)
         assert closing(socket)[0] == 1011

@@ -41,6 +41,11 @@ def p95(seconds):
     return round(1000 * float(np.percentile(seconds, 95)))
 
 
+def cpu_seconds(server):
+    web, *rest = (sum(process.cpu_times()[:2]) for process in server.family())
+    return {"web": web, "coaches": sum(rest), "this_client": time.process_time()}
+
+
 async def play(server, pupil, work, timed, together, delays):
     options = streaming.socket_options(server, pupil, streaming.practice_path(pupil, work))
     async with connect(**options) as socket:
@@ -74,10 +79,15 @@ async def teach(server, school, together, delays):
     path, client = f"/ws/classes/{school.group}/live/", api(server, school.teacher)
     async with connect(**streaming.socket_options(server, school.teacher, path)):
         await together.wait()
+        before = cpu_seconds(server)
         for _ in range(2 * SECONDS):
             answer = await asyncio.to_thread(client.get, f"/api/classes/{school.group}/gradebook/")
             delays.pages.append(answer.raise_for_status().elapsed.total_seconds())
             await asyncio.sleep(0.5 - delays.pages[-1])
+        delays.cores = {
+            name: round((spent - before[name]) / SECONDS, 2)
+            for name, spent in cpu_seconds(server).items()
+        }
 
 
 async def under_load(server, school):
@@ -98,6 +108,7 @@ async def under_load(server, school):
         frames_answered=len(delays.frames),
         notes=len(delays.notes),
         page_p95_ms=p95(delays.pages),
+        cores=delays.cores,
     )
     report(
         pupils=count,
@@ -110,6 +121,8 @@ async def under_load(server, school):
 def hurried(socket, timed, every=lambda due: None):
     began = time.monotonic()
     for due, record in timed:
+        # Time that is lost isn't made up for.
+        began = max(began, time.monotonic() - due / HURRY - 0.1)
         time.sleep(max(0, began + due / HURRY - time.monotonic()))
         socket.send(bytes(record))
         every(due)
@@ -165,7 +178,10 @@ def main():
     with (
         tempfile.TemporaryDirectory() as folder,
         Install(
-            Path(folder), TOCCATA_LIVE_PUPILS=str(options.pupils), TOCCATA_WORKER_NICENESS="10"
+            Path(folder),
+            TOCCATA_LIVE_PUPILS=str(options.pupils),
+            TOCCATA_WORKER_NICENESS="10",
+            TOCCATA_UPLOAD_MEGABYTES="4000",
         ) as install,
     ):
         # A clip with no piano is played against the sample piece.

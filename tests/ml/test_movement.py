@@ -35,3 +35,18 @@ def test_each_joints_curve_lies_beside_the_teachers():
         for report in (same, flat)
     ]
     assert len(same["right"]["joints"]) == 15 and apart[0] < 0.5 and apart[1] > 10
+
+
+def test_joints_that_jump_about_are_not_taken_for_movement():
+    take = perceived(CLIPS / "teacher.mp4")
+    noise = np.random.default_rng(0).normal(size=take.sight.points.shape)
+    scores = [
+        assess(
+            replace(take, sight=replace(take.sight, points=take.sight.points + pixels * noise)),
+            take,
+        )
+        .measures["motion"]
+        .score
+        for pixels in (0, 2, 4, 12)
+    ]
+    assert scores[0] == 100 and scores[-1] is None and all(score in (100, None) for score in scores)

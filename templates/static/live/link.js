@@ -5,6 +5,8 @@ const CONGESTED_BYTES = 64e3, MOST_HELD_BYTES = 24e6;
 // A backlog goes at a pace that is within the server's limits.
 const BATCH_RECORDS = 30, BATCH_BYTES = 200e3, BATCH_MS = 100;
 const SILENCE_MS = 8000, RETRY_MS = 1000, MOST_FIRST_TRIES = 5;
+// A stalled network can deliver much at once.
+const TOO_FAST = 4429;
 
 export class Link {
   // The records that aren't saved yet: `sent` of them are on their way, and `saved` bytes came before.
@@ -43,7 +45,7 @@ export class Link {
   closed({ code, reason }) {
     Object.assign(this.socket, { onmessage: null, onclose: null });
     Object.assign(this, { isReady: false, heardAt: Infinity });
-    if (code === 1000 || code >= 4000 || (!this.isPlaying && !--this.triesLeft)) {
+    if (code === 1000 || (code >= 4000 && code !== TOO_FAST) || (!this.isPlaying && !--this.triesLeft)) {
       clearInterval(this.timer);
       return this.listeners.closed({ code, reason });
     }
