@@ -1,6 +1,6 @@
 """Results as plain data, in the shapes that the command and the API promise."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -98,4 +98,6 @@ def assessment_report(assessment: Assessment) -> dict[str, Any]:
         name: {"score": measure.score, "reason": measure.reason} | measure.details
         for name, measure in assessment.measures.items()
     }
-    return asdict(assessment) | {"measures": measures}
+    # These two are plain already, and long.
+    rest = asdict(replace(assessment, measures={}, passages=[]))
+    return rest | {"measures": measures, "passages": assessment.passages}
