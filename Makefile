@@ -1,14 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint lock bench bench-school bench-live drills clips train fine-tune
+.PHONY: demo test test-all lint lock bench bench-school bench-live drills clips train fine-tune
 
 demo: .venv/installed
 	$(BIN)/toccata demo $(if $(PORT),--port $(PORT))
 
-test: .venv/installed-test
+test: MARKS = not slow
+test test-all: .venv/installed-test
 	@tests/install-programs
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "$(MARKS)"
 
 lint: .venv/installed-test
 	$(BIN)/ruff check .
@@ -57,5 +58,5 @@ $(BIN)/python:
 	@touch $@
 
 .venv/installed-%: pyproject.toml requirements.lock | $(BIN)/python
-	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[$*]'
+	$(BIN)/pip install --quiet --no-compile --constraint requirements.lock --editable '.[$*]'
 	@touch $@

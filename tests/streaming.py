@@ -38,7 +38,7 @@ def looped(clip, seconds):
     length = sum(record.seconds for _, record in timed if isinstance(record, Samples))
     for start in np.arange(0, seconds, length).tolist():
         for time, record in timed:
-            if time <= length and start + time < seconds:
+            if time <= length + 1e-6 and start + time < seconds:
                 is_sound = isinstance(record, Samples)
                 yield (
                     start + time,

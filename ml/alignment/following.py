@@ -67,7 +67,7 @@ class Follower:
         slipped = sum(np.roll(share, step, axis=0) for step in (-2, -1, 1, 2)) / 4
         # A slip is never evidence for the piece, however rare its key is otherwise.
         slip_odds = np.minimum(SLIPPED * slipped / anywhere, 0.4)
-        self._log_odds = np.log(
+        self.log_odds = np.log(
             (RIGHT * share + EARLY_OR_LATE * beside) / anywhere + slip_odds + STRAY
         )
         # For each length of step, the seconds that it takes in the reference.
@@ -85,18 +85,6 @@ class Follower:
         for index, (chord, time) in enumerate(zip(take.notes, take.times.tolist(), strict=True)):
             walk.step(chord, time, pace=None if paces is None else float(paces[index]))
         return walk.path()
-
-    def fit(self, chord: list[Note], shift: int, places: slice = slice(None)) -> Floats:
-        """The log-odds of one stroke at each of those chords."""
-        first, *rest = (
-            note.confidence * self._log_odds[min(127, max(0, note.pitch - shift)), places]
-            for note in chord
-        )
-        return sum(rest, first)
-
-    def ceiling(self, take: Chords, *, shift: int) -> float:
-        """No path without paces scores more than if each stroke were at its best chord."""
-        return sum(max(0.0, float(self.fit(chord, shift).max())) for chord in take.notes)
 
     def paces(self, take: Chords, path: Path) -> Floats:
         """The pace around each chord of the take, going by a first path."""
@@ -136,7 +124,11 @@ class Walk:
     def step(self, chord: list[Note], time: float, *, pace: float | None = None) -> None:
         gap, last_near = time - self._time, self._near
         near = self._near = self._within_reach(gap)
-        fit = self.follower.fit(chord, self.shift, near)
+        fit = sum(
+            note.confidence
+            * self.follower.log_odds[min(127, max(0, note.pitch - self.shift)), near]
+            for note in chord
+        )
         came = self._ways_in(chord, gap, fit, pace)
         moves, left = came.argmax(axis=0).astype(np.uint8), self._best - LEAVE_COST
         self._trail.append(_Step(near.start, moves, self.leader, self._best, left > self._outside))
@@ -158,7 +150,9 @@ class Walk:
             return self._whole
         return slice(max(0, self.leader - REACH), min(self._whole.stop, self.leader + REACH))
 
-    def _ways_in(self, chord: list[Note], gap: float, fit: Floats, pace: float | None) -> Floats:
+    def _ways_in(
+        self, chord: list[Note], gap: float, fit: Floats | int, pace: float | None
+    ) -> Floats:
         """(moves, chords within reach): the score of coming to each chord by each move."""
         near = self._near
         came = np.empty((ENTER + 1, near.stop - near.start), np.float32)

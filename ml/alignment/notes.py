@@ -12,7 +12,6 @@ from ml.types import HEARD, SIDES, Indices, Note, Side, Sound
 
 # A piano a semitone out of tune, or hands in the wrong octave. A tie goes to the earliest.
 SHIFTS = (0, -1, 1, -12, 12, -24, 24)
-SHIFT_COST = 3
 PLAIN = 0.7
 # The shift is chosen on this many chords from the middle of the take.
 SAMPLE_CHORDS = 150
@@ -90,13 +89,9 @@ def _likeliest_shift(follower: Follower, played: Chords) -> int:
     start = max(0, (len(played) - SAMPLE_CHORDS) // 2)
     part = slice(start, start + SAMPLE_CHORDS)
     sample = Chords(played.times[part], played.notes[part])
-    best, most = 0, -np.inf
-    for shift in SHIFTS:
-        handicap = SHIFT_COST * bool(shift)
-        if follower.ceiling(sample, shift=shift) - handicap > most:
-            score = follower.follow(sample, shift=shift).score - handicap
-            best, most = (shift, score) if score > most else (best, most)
-    return best
+    return max(
+        SHIFTS, key=lambda shift: follower.follow(sample, shift=shift).score - 3 * bool(shift)
+    )
 
 
 def passages_along(

@@ -26,16 +26,18 @@ def pair_hands(
     pupil: dict[Side, HandSeries],
     teacher: dict[Side, HandSeries],
     passages: Sequence[Passage] | None,
+    *,
+    sides_are_known: bool = False,
 ) -> list[Pairing]:
     """Without `passages` there was no sound to go by."""
     straight, crossed = (
         [
             pairing
-            for side, other in zip(SIDES, order, strict=True)
+            for side, other in zip(SIDES, order, strict=False)
             if side in pupil and other in teacher
             for pairing in _paired(side, pupil[side], teacher[other], passages)
         ]
-        for order in (SIDES, SIDES[::-1])
+        for order in (SIDES, () if sides_are_known else SIDES[::-1])
     )
     # Where no keys showed it, a selfie camera may still have swapped the hands.
     is_mirrored = crossed and (

@@ -45,7 +45,12 @@ def judge_by_sight(
         )
     if hands := hands_of(take):
         teachers = hands_of(reference)
-        pairings = pair_hands(hands, teachers, alignment.passages if alignment else None)
+        pairings = pair_hands(
+            hands,
+            teachers,
+            alignment.passages if alignment else None,
+            sides_are_known=_keys_show_sides(take, reference),
+        )
         verdicts["motion"] = (
             judge_motion(pairings) if teachers else Measure(reason=NO_TEACHERS_HANDS),
             [],
@@ -60,7 +65,14 @@ def curves_report(take: Performance, reference: Performance) -> dict[str, Any]:
     if take.sound and take.sound.heard and reference.sound and has_piano(reference.sound):
         alignment = align(take.sound, reference.sound)
         passages = alignment.passages if alignment else None
-    return joint_curves(pair_hands(hands_of(take), hands_of(reference), passages))
+    return joint_curves(
+        pair_hands(
+            hands_of(take),
+            hands_of(reference),
+            passages,
+            sides_are_known=_keys_show_sides(take, reference),
+        )
+    )
 
 
 def baselines_in(performance: Performance) -> dict[Side, Baseline]:
@@ -71,6 +83,12 @@ def baselines_in(performance: Performance) -> dict[Side, Baseline]:
 
 def hands_of(performance: Performance) -> dict[Side, HandSeries]:
     return players_hands(performance.sight) if performance.sight else {}
+
+
+def _keys_show_sides(*performances: Performance) -> bool:
+    return all(
+        one.sight and one.sight.keyboard and one.sight.keyboard.is_numbered for one in performances
+    )
 
 
 def played_notes(alignment: Alignment) -> list[Note]:

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 
+import pytest
 from django.core.management import call_command
 
 from apps.analyses.services import set_baseline
@@ -14,6 +15,7 @@ from apps.schools.services import give_consent
 from tests.material import CLIPS, ffmpeg
 
 
+@pytest.mark.slow
 def test_from_labels_to_weights_and_back(school, tmp_path):
     clip = ffmpeg("-i", CLIPS / "flat-fingers.mp4", "-t", "9", tmp_path / "short.mp4")
     takes = [school.send(clip), school.send(clip)]

@@ -89,7 +89,7 @@ def test_a_backlog_loses_pictures_to_the_coach_but_never_sound(live):
         until(socket, "hands", heard, time=pictures[-1].time)
     places = [one["place"]["share"] for one in heard if one.get("place")]
     assert sum(one["type"] == "hands" for one in heard) < len(pictures) / 4
-    assert places[-1] == 1 and len(set(places)) > 20
+    assert places[-1] == 1 and sum(len(one.get("notes", ())) for one in heard) >= 36
 
 
 def test_a_newcomer_is_told_when_it_is_full_and_a_pupil_has_one_seat(live):

@@ -14,6 +14,7 @@ from apps.accounts.models import User
 from apps.reviews.services import rule
 from apps.takes.access import queue_of
 from apps.takes.models import Take
+from tests.drills.backups import files_of
 from tests.installs import Install, analysed, api
 from tests.material import REPOSITORY
 
@@ -92,7 +93,7 @@ def test_a_school_from_the_first_release(transactional_db, client):
     assert Take.objects.get(id=waiting.id).summary.score > result["overall"]
 
 
-def test_a_home_from_the_second_release(tmp_path):
+def test_a_home_from_the_second_release_opens_and_is_backed_up(tmp_path):
     """It has a reviewed take, and one that was still queued. Both files have a location tag."""
     zipfile.ZipFile(RELEASED / "home-2.zip").extractall(tmp_path)
     with Install(tmp_path) as install:
@@ -113,3 +114,12 @@ def test_a_home_from_the_second_release(tmp_path):
         install.evaluate("__import__('apps.analyses.tasks', fromlist=['clean']).clean()")
         assert not any(b"+51.5" in file.read_bytes() for file in tmp_path.glob("media/*/*"))
         assert len(list(tmp_path.glob("media/recordings/*"))) == 2
+
+        install.run("backup", tmp_path / "school.zip")
+    restored = Install(tmp_path / "restored")
+    restored.run("restore", tmp_path / "school.zip")
+    rows = (
+        "list(Take.objects.values_list('created', 'recording', 'review__mark', 'analysis__result'))"
+    )
+    assert restored.evaluate(rows) == install.evaluate(rows)
+    assert files_of(restored) == files_of(install)

@@ -34,6 +34,7 @@ def send(pupil, recording):
     pupil.get_by_role("button", name="Send this try").click()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("clips", ["real", "rendered"])
 def test_from_upload_to_review_on_postgres_redis_and_celery(start, sign_in, clips, tmp_path):
     if clips == "real":

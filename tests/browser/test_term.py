@@ -38,7 +38,7 @@ def inbox():
     server.stop()
 
 
-@pytest.mark.parametrize("width", [390, 1280])
+@pytest.mark.parametrize("width", [390, pytest.param(1280, marks=pytest.mark.slow)])
 def test_a_term(start, chromium, inbox, width, tmp_path):
     server = start("serve", EMAIL_URL=inbox.address)
     new_person = chromium(CLIPS / "steady.mp4")

@@ -80,6 +80,7 @@ def test_a_run_ends_and_saves_when_its_time_is_up(tmp_path):
     assert torch.load(tmp_path / "run.pt")["done"] >= 1
 
 
+@pytest.mark.slow
 def test_tuned_weights_may_have_another_crop_size(tmp_path):
     """Those that schools tuned at 128 pixels, in floating point, are still theirs."""
     network = GHRNet(128)
