@@ -11,6 +11,7 @@ import zlib
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
 
 import django
 from django.conf import settings
@@ -75,7 +76,7 @@ def backup(options: Namespace) -> int:
     _set_up()
     from apps.operations.backups import back_up
 
-    with _plain_errors():
+    with _plain_errors(options.file):
         lost = back_up(options.file)
     for name in lost:
         print(f"Missing from storage, and so from the backup: {name}", file=sys.stderr)
@@ -87,19 +88,21 @@ def restore(options: Namespace) -> int:
     _set_up()
     from apps.operations import backups
 
-    with _plain_errors():
+    with _plain_errors(options.file):
         backups.restore(options.file)
     print(f"Restored {options.file}.")
     return 0
 
 
 @contextmanager
-def _plain_errors() -> Iterator[None]:
+def _plain_errors(file: Path) -> Iterator[None]:
     try:
         yield
     except (zipfile.BadZipFile, zlib.error, KeyError):
         sys.exit("This is not a whole Toccata backup.")
-    except (CommandError, OSError) as error:
+    except OSError as error:
+        sys.exit(f"{file}: {error.strerror or error}.")
+    except CommandError as error:
         sys.exit(str(error))
 
 
